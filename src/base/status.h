@@ -1,0 +1,55 @@
+// The one status type of the runtime, and the per-thread text that says why a call failed.
+#pragma once
+
+typedef enum {
+    RH_OK,
+    RH_NOT_READY,
+    RH_BAD_ARGUMENT,
+    RH_BAD_DEVICE,
+    RH_BAD_HANDLE,
+    RH_BAD_CONTEXT,
+    RH_BAD_DIRECTION,
+    RH_BAD_PITCH,
+    RH_BAD_SYMBOL,
+    RH_BAD_KERNEL,
+    RH_BAD_IMAGE,
+    RH_BAD_LAUNCH_SHAPE,
+    RH_BAD_SETTING,
+    RH_STREAM_DESTROYED,
+    RH_NO_MEMORY,
+    RH_NO_DEVICE,
+    RH_NO_ACCESS,
+    RH_NO_BINARY,
+    RH_NOT_FOUND,
+    RH_NOT_SUPPORTED,
+    RH_ALREADY_REGISTERED,
+    RH_NOT_REGISTERED,
+    RH_PEER_ALREADY_ENABLED,
+    RH_PEER_NOT_ENABLED,
+    RH_LAUNCH_TOO_LARGE,
+    RH_COOPERATIVE_TOO_LARGE,
+    RH_SYSTEM_ERROR,
+    RH_DRIVER_ERROR,
+    RH_FORKED,
+    // A device never recovers from those below.
+    RH_ILLEGAL_ADDRESS,
+    RH_ASSERT_FAILED,
+    RH_DEVICE_FAULT,
+} rh_status;
+
+#define RH_MESSAGE_BYTES 512
+
+// Keeps the text for this thread, and returns `status`.
+rh_status rh_fail(rh_status status, const char *format, ...)
+    __attribute__((cold, format(printf, 2, 3)));
+
+// The text of this thread's latest rh_fail.
+const char *rh_failure_text(void);
+
+// Returns from the caller when `call` fails. Only for functions with nothing to unwind.
+#define RH_TRY(call)                       \
+    do {                                   \
+        const rh_status rh_tried = (call); \
+        if (rh_tried != RH_OK)             \
+            return rh_tried;               \
+    } while (0)

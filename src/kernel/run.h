@@ -1,0 +1,26 @@
+// Runs an image's kernels on the CPU. Callable from any thread.
+#pragma once
+
+#include "base/status.h"
+#include "kernel/image.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    uint32_t grid[3];
+    uint32_t block[3];
+    uint32_t dynamic_shared_bytes;
+    bool cooperative; // Every block runs at once, so that the grid can meet at a barrier.
+} rh_launch_shape;
+
+// One device's instance of an image, with variables of its own.
+typedef struct rh_cpu_module rh_cpu_module;
+
+rh_status rh_cpu_module_create(const rh_image *image, rh_cpu_module **out);
+void rh_cpu_module_destroy(rh_cpu_module *module);
+void *rh_cpu_module_variable(const rh_cpu_module *module, uint32_t variable);
+
+// Runs the whole grid on the worker threads and the caller's, and returns when it is done.
+// The shape arrives validated. A kernel's fault or failed assertion becomes the status.
+rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_launch_shape *shape,
+                            const void *params);
