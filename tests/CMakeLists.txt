@@ -1,0 +1,8 @@
+# The tests, one folder for each kind. CTest runs them all.
+
+find_package(cmocka CONFIG REQUIRED)
+
+# Test programs stay out of bin, which holds only what is installed.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+# Each folder has one add_subdirectory line below.
