@@ -30,8 +30,8 @@ typedef enum {
     RH_COOPERATIVE_TOO_LARGE,
     RH_SYSTEM_ERROR,
     RH_DRIVER_ERROR,
+    // The process never recovers from those below.
     RH_FORKED,
-    // A device never recovers from those below.
     RH_ILLEGAL_ADDRESS,
     RH_ASSERT_FAILED,
     RH_DEVICE_FAULT,
@@ -45,6 +45,15 @@ rh_status rh_fail(rh_status status, const char *format, ...)
 
 // The text of this thread's latest rh_fail.
 const char *rh_failure_text(void);
+
+// The failure of an allocation of the runtime's own records.
+rh_status rh_out_of_records(void) __attribute__((cold));
+
+// Remembers the first status that no device recovers from, with this thread's text. Returns
+// `status`.
+rh_status rh_fault_note(rh_status status);
+// That status, with its text restored for this thread; RH_OK before any fault.
+rh_status rh_fault(void);
 
 // Returns from the caller when `call` fails. Only for functions with nothing to unwind.
 #define RH_TRY(call)                       \

@@ -1,0 +1,18 @@
+// How much of the machine this process may use, with its cpuset and cgroups counted in.
+#pragma once
+
+#include <sched.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// The main thread's CPUs, since any other thread may have been bound to just one.
+void rh_host_cpu_set(cpu_set_t *out);
+// The size of that set, or the CPU quota where it is smaller.
+uint32_t rh_host_cpu_count(void);
+
+size_t rh_host_memory_total(void);
+// What could be taken now without swapping.
+size_t rh_host_memory_available(void);
+
+// The processor's own name.
+void rh_host_cpu_name(char *out, size_t size);
