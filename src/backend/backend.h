@@ -1,0 +1,96 @@
+// What the runtime needs from a kind of device: mechanisms, and no policy.
+// Callable from any thread. Arguments arrive validated, and `unit` is a device's index in its back
+// end. Host, pinned and device memory share one address space.
+#pragma once
+
+#include "alloc/allocation.h"
+#include "backend/command.h"
+#include "base/settings.h"
+
+typedef struct rh_queue rh_queue;
+typedef struct rh_physical rh_physical;
+
+typedef struct {
+    char name[256];
+    uint8_t uuid[16];
+    int pci_domain, pci_bus, pci_device;
+    size_t memory_bytes;
+    size_t granule_bytes; // Of virtual memory.
+    int compute_units, copy_engines;
+    int clock_khz, memory_clock_khz, memory_bus_bits, cache_bytes;
+    int max_block[3], max_grid[3], max_pitch;
+    int max_threads_per_block, max_threads_per_unit, max_blocks_per_unit;
+    int registers_per_block, registers_per_unit;
+    int shared_bytes_per_block, shared_bytes_per_unit, constant_bytes;
+    int has_ecc;
+} rh_device_info;
+
+typedef struct {
+    int max_threads; // In a block.
+    int registers;
+    int local_bytes;
+    int static_shared_bytes;
+} rh_kernel_usage;
+
+typedef enum {
+    RH_MARKER_TIMED = 1 << 0,
+    RH_MARKER_SLEEPS = 1 << 1, // Waiting for it sleeps, and does not spin.
+} rh_marker_flags;
+
+typedef enum { RH_ACCESS_NONE, RH_ACCESS_READ, RH_ACCESS_READ_WRITE } rh_access;
+
+typedef struct {
+    const char *name;
+    bool is_host;          // The devices are the host's own processors and memory.
+    bool has_copy_kernels; // A kernel can stand in for the copy engines.
+
+    rh_status (*describe)(int unit, rh_device_info *out);
+    // Comes once, before all that follow. It may be slow.
+    rh_status (*open)(int unit);
+    bool (*can_reach)(int unit, int peer);
+    rh_status (*reach)(int unit, int peer);
+
+    // Device or managed memory, in multiples of 2 MiB that start on one. Releasing and unpinning
+    // may wait for all the device's work.
+    rh_status (*acquire)(int unit, rh_mem_kind kind, size_t size, void **out);
+    void (*release)(int unit, rh_mem_kind kind, void *base, size_t size);
+    rh_status (*free_bytes)(int unit, size_t *out);
+    // Lets every device reach host memory at its own address.
+    rh_status (*pin)(int unit, void *base, size_t size, bool writable);
+    void (*unpin)(int unit, void *base);
+
+    // Virtual memory, in whole granules.
+    rh_status (*reserve)(int unit, size_t size, size_t alignment, void *hint, void **out);
+    void (*unreserve)(int unit, void *base, size_t size);
+    rh_status (*physical_create)(int unit, size_t size, bool exportable, rh_physical **out);
+    void (*physical_destroy)(int unit, rh_physical *physical);
+    rh_status (*map)(int unit, void *base, size_t size, rh_physical *physical);
+    rh_status (*unmap)(int unit, void *base, size_t size);
+    // `widest` is the most that any device may do with the range after this call.
+    rh_status (*protect)(int unit, void *base, size_t size, rh_access access, rh_access widest);
+
+    // Queues run in order, and independently of each other. A lower priority runs sooner.
+    // Only one thread at a time submits to a queue. A queue is idle when it is destroyed.
+    rh_status (*queue_create)(int unit, int priority, rh_queue **out);
+    void (*queue_destroy)(rh_queue *queue);
+    rh_status (*submit)(rh_queue *queue, const rh_command *command);
+
+    // A marker that was never recorded has been reached. One may be destroyed before it is reached.
+    rh_status (*marker_create)(int unit, rh_marker_flags flags, rh_marker **out);
+    void (*marker_destroy)(rh_marker *marker);
+    rh_status (*marker_query)(rh_marker *marker); // RH_NOT_READY sets no failure text.
+    rh_status (*marker_wait)(rh_marker *marker);
+    rh_status (*marker_elapsed)(rh_marker *start, rh_marker *end, float *milliseconds);
+
+    // Loading may wait for all the device's work; launching never does.
+    rh_status (*code_load)(int unit, const rh_image *image, rh_code **out);
+    void (*code_unload)(rh_code *code);
+    rh_status (*code_variable)(rh_code *code, uint32_t variable, void **out);
+    rh_status (*kernel_usage)(rh_code *code, uint32_t kernel, rh_kernel_usage *out);
+    // How many blocks of this size one compute unit runs at once.
+    rh_status (*kernel_occupancy)(rh_code *code, uint32_t kernel, int threads,
+                                  size_t dynamic_shared_bytes, int *out);
+} rh_backend;
+
+// Finds the devices that the settings ask for. Comes once.
+rh_status rh_backend_start(const rh_settings *settings, const rh_backend **out, int *unit_count);

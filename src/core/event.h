@@ -1,0 +1,31 @@
+// Events: points in a stream that the host and other streams can wait for, and time.
+#pragma once
+
+#include "core/stream.h"
+
+typedef struct rh_event {
+    rh_device *device; // This and the next four are fixed.
+    rh_handle handle;
+    rh_marker *marker;
+    rh_marker_flags marker_flags;
+    uint32_t flags; // The API's own.
+    atomic_bool recorded;
+} rh_event;
+
+rh_status rh_event_create(rh_device *device, rh_marker_flags marker_flags, uint32_t flags,
+                          rh_event **out);
+// Does not wait.
+rh_status rh_event_destroy(rh_event *event);
+// A stale or made-up handle is RH_BAD_HANDLE.
+rh_status rh_event_find(const void *handle, rh_event **out);
+
+// A stream of another device is RH_BAD_HANDLE.
+rh_status rh_event_record(rh_event *event, rh_stream *stream);
+// The stream, of any device, waits for the event's latest record.
+rh_status rh_event_follow(rh_event *event, rh_stream *stream);
+
+rh_status rh_event_query(rh_event *event);
+rh_status rh_event_synchronize(rh_event *event);
+// RH_BAD_HANDLE unless both are timed, recorded and of one device; RH_NOT_READY until both are
+// reached.
+rh_status rh_event_elapsed(rh_event *start, rh_event *end, float *milliseconds);
