@@ -6,3 +6,4 @@ find_package(cmocka CONFIG REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 # Each folder has one add_subdirectory line below.
+add_subdirectory(support)
