@@ -3,7 +3,7 @@
 file(GLOB_RECURSE headers RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.h)
 foreach(header IN LISTS headers)
     set(copy ${PROJECT_BINARY_DIR}/include/${header})
-    add_custom_command(OUTPUT ${copy} DEPENDS ${header}
+    add_custom_command(OUTPUT ${copy} DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${header}
         COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${header} ${copy})
     list(APPEND copies ${copy})
 endforeach()
