@@ -86,6 +86,19 @@ static rh_status read_device_memory(const char *text, rh_settings *settings) {
     return RH_OK;
 }
 
+static rh_status read_cpu_isa(const char *text, rh_settings *settings) {
+    static const choice choices[] = {{"auto", RH_CPU_AVX512},
+                                     {"avx512", RH_CPU_AVX512},
+                                     {"avx2", RH_CPU_AVX2},
+                                     {"x86-64", RH_CPU_X86_64},
+                                     {0}};
+    const choice *found = find_choice(text, choices);
+    if (found == NULL)
+        return rh_fail(RH_BAD_SETTING, "'%s' is not auto, avx512, avx2 or x86-64", text);
+    settings->cpu_isa = (rh_cpu_isa)found->value;
+    return RH_OK;
+}
+
 static rh_status read_svm(const char *text, rh_settings *settings) {
     return read_switch(text, &settings->defer_pinning);
 }
@@ -133,6 +146,7 @@ void rh_settings_read(rh_settings *out) {
         {"ROSEHIP_LOG", read_log},
         {"ROSEHIP_DEVICES", read_devices},
         {"ROSEHIP_DEVICE_MEMORY", read_device_memory},
+        {"ROSEHIP_CPU_ISA", read_cpu_isa},
         {"ROSEHIP_DIRECT", read_direct},
         {"HSA_USE_SVM", read_svm},
         {"HIP_VISIBLE_DEVICES", read_visible},

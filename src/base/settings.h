@@ -10,11 +10,15 @@
 
 typedef enum { RH_DEVICES_AUTO, RH_DEVICES_CUDA, RH_DEVICES_CPU } rh_device_choice;
 
+// Widest first.
+typedef enum { RH_CPU_AVX512, RH_CPU_AVX2, RH_CPU_X86_64 } rh_cpu_isa;
+
 typedef struct {
     rh_log_level log_level;
     rh_device_choice devices;
     int cpu_device_count;
     size_t cpu_device_bytes; // 0 for the default.
+    rh_cpu_isa cpu_isa;      // The widest that kernels may use.
     bool defer_pinning;
     bool direct; // No fast path: copies go to the copy engines as they are.
     bool hides_devices;

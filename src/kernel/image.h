@@ -43,9 +43,11 @@ typedef struct {
     uint64_t magic;
     uint32_t version;
     uint32_t warp_size; // 32, or 64 when built only for 64-lane architectures.
-    const char *ptx;    // Ends in a zero byte.
+    // Ends in a zero byte. The 8 bytes before the text hold the address of this image.
+    const char *ptx;
     const rh_kernel_info *kernels;
     const rh_variable_info *variables;
     uint32_t kernel_count;
     uint32_t variable_count;
+    const struct rh_cpu_code *cpu; // See kernel/cpu_code.h.
 } rh_image;

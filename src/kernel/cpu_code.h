@@ -1,0 +1,85 @@
+// What an image's CPU code and the runner expect of each other. A change here needs a new
+// RH_IMAGE_VERSION.
+//
+// Every kernel comes as code for one thread, which runs on any x86-64 and can do anything: the
+// runner makes a coroutine of each thread that has to wait. Most kernels also come as vector code
+// for a whole block, which hipcc has split at its barriers.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define RH_MAX_BLOCK_THREADS 1024
+#define RH_MAX_WARP_LANES 64
+// Of the parameters, shared memory, frames and variables that the runner hands to the code.
+#define RH_CPU_ALIGNMENT 1024
+
+typedef struct rh_block rh_block;
+
+// The lanes of a warp that met at one site, and the value that each brought.
+typedef struct {
+    uint64_t lanes;
+    uint64_t values[RH_MAX_WARP_LANES];
+} rh_meeting;
+
+typedef struct {
+    int (*print)(const char *format, const char *arguments);
+    void (*grid_sync)(void);
+    void (*fail_assertion)(const char *text, const char *file, uint32_t line, const char *function);
+    void (*trap)(void);
+    // Those below switch threads, so only the code for one thread calls them.
+    void (*barrier)(void);
+    const rh_meeting *(*meet)(uint64_t value); // The result lasts until the thread's next switch.
+    void (*yield)(void);
+} rh_services;
+
+// The block that a worker is running.
+struct rh_block {
+    uint32_t thread_index[3]; // Of the running thread. Vector code has no use for it.
+    uint32_t block_index[3];
+    uint32_t block_size[3];
+    uint32_t grid_size[3];
+    uint32_t lane;  // Of the running thread.
+    uint32_t site;  // Where it is about to meet its warp. Lower sites go first.
+    uint32_t polls; // Since it last began to run.
+    uint32_t warp_size;
+    uint32_t dynamic_shared_bytes;
+    bool cooperative;
+    char *variables;
+    char *shared;
+    char *dynamic_shared;
+    char *frames;
+    uint32_t *tally; // Scratch for barriers that count.
+    const rh_services *services;
+};
+
+typedef void rh_entry_fn(rh_block *block, const void *params);
+
+typedef struct {
+    uint64_t offset;
+    uint64_t size;
+} rh_extent;
+
+typedef struct {
+    rh_entry_fn *run;
+    const rh_extent *shared; // Its static shared variables, by rising offset.
+    uint32_t shared_count;
+    uint32_t private_bytes; // Its local variables, recursion aside.
+} rh_thread_kernel;
+
+// Cuts each row of a block into groups of `lanes` threads, and runs a group as one vector.
+typedef struct {
+    rh_entry_fn *run; // NULL where the kernel has no such form.
+    uint32_t lanes;
+    uint32_t frame_bytes; // What each group keeps in memory.
+} rh_vector_kernel;
+
+typedef enum { RH_ISA_AVX2, RH_ISA_AVX512, RH_VECTOR_ISAS } rh_vector_isa;
+
+typedef struct rh_cpu_code {
+    const rh_thread_kernel *threads;
+    const rh_vector_kernel *vectors[RH_VECTOR_ISAS]; // NULL in unoptimised or sanitized code.
+    void (*initialise)(char *variables);             // Takes zeroed memory.
+    const uint64_t *variable_offsets;
+    uint64_t variable_bytes;
+} rh_cpu_code;

@@ -1,0 +1,18 @@
+// Turns a kernel's bad memory access into a jump, and leaves every other fault to the program.
+#pragma once
+
+#include <setjmp.h>
+
+typedef struct {
+    sigjmp_buf target; // Set without the signal mask, which the handler leaves alone.
+    void *volatile address;
+} rh_fault_catcher;
+
+// From now on this thread's faults jump to the catcher; NULL ends that. The first call installs the
+// handler, unless a sanitizer is present: its report says more than a status can.
+void rh_fault_catch(rh_fault_catcher *catcher);
+
+// Lets the handler run on this thread after a stack overflow. Returns what to release before the
+// thread ends, which is NULL if the thread had a signal stack already or none could be made.
+void *rh_fault_stack_acquire(void);
+void rh_fault_stack_release(void *stack);

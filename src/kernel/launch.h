@@ -1,0 +1,42 @@
+// What the workers of one launch share.
+#pragma once
+
+#include "kernel/cpu_code.h"
+#include "kernel/run.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+typedef struct {
+    // Fixed before any block starts.
+    const char *name;
+    const rh_thread_kernel *threads;
+    const rh_vector_kernel *vector; // NULL to run thread by thread.
+    const void *params;
+    rh_block block; // What every block has in common.
+    size_t frame_bytes;
+    uint64_t block_count;
+    uint32_t piece_count;
+
+    atomic_uint_fast64_t next_block; // Of a cooperative launch.
+    atomic_bool printed;
+    _Atomic rh_status status;       // The first failure.
+    char message[RH_MESSAGE_BYTES]; // Written by whoever set the status; read once all are done.
+
+    pthread_mutex_t lock; // Guards the grid's barrier, below.
+    pthread_cond_t opened;
+    pthread_cond_t left;
+    uint64_t arrived;
+    uint64_t departed;
+    uint64_t round;
+} rh_launch;
+
+// Keeps the status and this thread's failure text if they are the first, and wakes waiting blocks.
+void rh_launch_fail(rh_launch *launch, rh_status status);
+
+// Waits for every block that is still running. False when the launch has failed.
+bool rh_launch_meet(rh_launch *launch);
+// A cooperative block has ended, so nobody waits for it any longer.
+void rh_launch_depart(rh_launch *launch);
+void rh_launch_await_departures(rh_launch *launch, uint64_t count);

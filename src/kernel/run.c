@@ -1,0 +1,101 @@
+// Chooses a kernel's code for a launch, and shares the grid out among threads.
+#include "kernel/run.h"
+
+#include "base/thread.h"
+#include "base/util.h"
+#include "base/workers.h"
+#include "kernel/blocks.h"
+#include "kernel/module.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// Enough to even out blocks of unequal cost; few enough that claiming them costs nothing.
+#define PIECES_A_WORKER 32
+
+// A group is a piece of one row, so it is a warp only where no warp spans two rows.
+static const rh_vector_kernel *choose_vector(const rh_cpu_module *module, uint32_t kernel,
+                                             const uint32_t *block) {
+    if (module->vectors == NULL || module->vectors[kernel].run == NULL)
+        return NULL;
+    const bool uses_warp = module->image->kernels[kernel].flags & RH_KERNEL_USES_WARP;
+    const bool spans_rows = block[0] % module->image->warp_size != 0 && block[1] * block[2] > 1;
+    return uses_warp && spans_rows ? NULL : &module->vectors[kernel];
+}
+
+static size_t frame_bytes(const rh_vector_kernel *vector, const uint32_t *block) {
+    if (vector == NULL)
+        return 0;
+    const size_t groups_a_row = rh_divide_up(block[0], vector->lanes);
+    return groups_a_row * block[1] * block[2] * vector->frame_bytes;
+}
+
+static void run_piece(void *context, uint32_t piece) {
+    rh_launch *launch = context;
+    const uint64_t share = launch->block_count / launch->piece_count;
+    const uint64_t longer = launch->block_count % launch->piece_count;
+    const uint64_t first = piece * share + rh_min(piece, longer);
+    rh_blocks_run(launch, first, first + share + (piece < longer));
+}
+
+static void run_on_workers(rh_launch *launch) {
+    const uint32_t most = rh_workers_width() * PIECES_A_WORKER;
+    launch->piece_count = (uint32_t)rh_min(launch->block_count, most);
+    rh_parallel_for(run_piece, launch, launch->piece_count);
+}
+
+static void *run_resident(void *context) {
+    rh_launch *launch = context;
+    const uint64_t block = launch->next_block++;
+    rh_blocks_run(launch, block, block + 1);
+    rh_launch_depart(launch);
+    return NULL;
+}
+
+// Cooperative blocks may wait for each other in any way, so each has a thread.
+static void run_all_at_once(rh_launch *launch) {
+    uint64_t started = 0;
+    for (; started < launch->block_count; started++) {
+        const rh_status status = rh_thread_start("rh-block", run_resident, launch);
+        if (status != RH_OK) {
+            rh_launch_fail(launch, status);
+            break;
+        }
+    }
+    rh_launch_await_departures(launch, started);
+}
+
+rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_launch_shape *shape,
+                            const void *params) {
+    const rh_image *image = module->image;
+    _Alignas(RH_CPU_ALIGNMENT) char aligned_params[RH_MAX_PARAM_BYTES];
+    if (image->kernels[kernel].param_bytes != 0)
+        memcpy(aligned_params, params, image->kernels[kernel].param_bytes);
+    const rh_vector_kernel *vector = choose_vector(module, kernel, shape->block);
+    rh_launch launch = {
+        .name = image->kernels[kernel].name,
+        .threads = &image->cpu->threads[kernel],
+        .vector = vector,
+        .params = aligned_params,
+        .block = {.warp_size = image->warp_size,
+                  .dynamic_shared_bytes = shape->dynamic_shared_bytes,
+                  .cooperative = shape->cooperative,
+                  .variables = module->variables},
+        .frame_bytes = frame_bytes(vector, shape->block),
+        .block_count = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2],
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .opened = PTHREAD_COND_INITIALIZER,
+        .left = PTHREAD_COND_INITIALIZER,
+    };
+    memcpy(launch.block.block_size, shape->block, sizeof shape->block);
+    memcpy(launch.block.grid_size, shape->grid, sizeof shape->grid);
+    if (launch.block_count == 1)
+        rh_blocks_run(&launch, 0, 1);
+    else if (shape->cooperative)
+        run_all_at_once(&launch);
+    else
+        run_on_workers(&launch);
+    if (launch.printed)
+        fflush(stdout);
+    return launch.status == RH_OK ? RH_OK : rh_fail(launch.status, "%s", launch.message);
+}
