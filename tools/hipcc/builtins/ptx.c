@@ -1,0 +1,180 @@
+// The primitives on NVIDIA.
+#include "builtins/primitives.h"
+
+#include <stdbool.h>
+
+#define LANES 32
+
+// The driver supplies these.
+void *malloc(size_t size);
+void free(void *pointer);
+_Noreturn void __assertfail(const char *text, const char *file, uint32_t line, const char *function,
+                            size_t character_bytes);
+
+#define DEFINE_READER(name, special)                   \
+    void __rh_read_##name(uint32_t *out) {             \
+        out[0] = __nvvm_read_ptx_sreg_##special##_x(); \
+        out[1] = __nvvm_read_ptx_sreg_##special##_y(); \
+        out[2] = __nvvm_read_ptx_sreg_##special##_z(); \
+    }
+DEFINE_READER(thread_index, tid)
+DEFINE_READER(block_index, ctaid)
+DEFINE_READER(block_size, ntid)
+DEFINE_READER(grid_size, nctaid)
+
+uint32_t __rh_lane(void) {
+    return __nvvm_read_ptx_sreg_laneid();
+}
+
+static uint32_t members(uint64_t mask) {
+    return mask != 0 ? (uint32_t)mask : __nvvm_activemask();
+}
+
+// The operand of shfl that gives a segment's width, and its edge in the direction of travel.
+static int segment(uint32_t width, uint32_t edge) {
+    return (int)((LANES - width) << 8 | edge);
+}
+
+// The hardware reads only five bits of a distance, but a longer one has to fall outside the warp.
+static uint32_t distance(uint32_t delta) {
+    return delta < LANES ? delta : 0;
+}
+
+uint32_t __rh_shuffle(uint64_t mask, uint32_t value, uint32_t lane, uint32_t width) {
+    return __nvvm_shfl_sync_idx_i32(members(mask), value, lane, segment(width, LANES - 1));
+}
+
+uint32_t __rh_shuffle_up(uint64_t mask, uint32_t value, uint32_t delta, uint32_t width) {
+    return __nvvm_shfl_sync_up_i32(members(mask), value, distance(delta), segment(width, 0));
+}
+
+uint32_t __rh_shuffle_down(uint64_t mask, uint32_t value, uint32_t delta, uint32_t width) {
+    return __nvvm_shfl_sync_down_i32(members(mask), value, distance(delta),
+                                     segment(width, LANES - 1));
+}
+
+uint32_t __rh_shuffle_xor(uint64_t mask, uint32_t value, uint32_t bits, uint32_t width) {
+    return __nvvm_shfl_sync_bfly_i32(members(mask), value, distance(bits),
+                                     segment(width, LANES - 1));
+}
+
+uint64_t __rh_ballot(uint64_t mask, int predicate) {
+    return __nvvm_vote_ballot_sync(members(mask), predicate);
+}
+
+uint64_t __rh_match(uint64_t mask, uint64_t value) {
+    return __nvvm_match_any_sync_i64(members(mask), value);
+}
+
+void __rh_warp_sync(uint64_t mask) {
+    __nvvm_bar_warp_sync(members(mask));
+}
+
+void __rh_barrier(void) {
+    __syncthreads();
+}
+uint32_t __rh_barrier_count(int predicate) {
+    return __nvvm_bar0_popc(predicate);
+}
+
+// What the driver sets aside for a cooperative launch.
+typedef struct {
+    uint32_t size;
+    uint32_t arrivals;
+} grid_workspace;
+
+static grid_workspace *workspace(void) {
+    uint64_t address;
+    __asm__("{ .reg .b32 high, low; mov.b32 high, %%envreg1; mov.b32 low, %%envreg2; "
+            "mov.b64 %0, {low, high}; }"
+            : "=l"(address));
+    return (grid_workspace *)address;
+}
+
+int __rh_is_cooperative(void) {
+    return workspace() != NULL;
+}
+
+#define ROUND_BIT (UINT32_C(1) << 31)
+
+// The blocks' shares add up to the top bit, so the last arrival flips it and clears the others.
+static void meet_other_blocks(uint32_t *arrivals) {
+    uint32_t index[3];
+    uint32_t size[3];
+    __rh_read_block_index(index);
+    __rh_read_grid_size(size);
+    const bool first = (index[0] | index[1] | index[2]) == 0;
+    const uint32_t share = first ? ROUND_BIT - (size[0] * size[1] * size[2] - 1) : 1;
+    __nvvm_membar_gl();
+    const uint32_t before = __atomic_fetch_add(arrivals, share, __ATOMIC_RELAXED);
+    while (((*(volatile uint32_t *)arrivals ^ before) & ROUND_BIT) == 0)
+        continue;
+    __nvvm_membar_gl();
+}
+
+void __rh_grid_sync(void) {
+    if (workspace() == NULL)
+        __rh_trap();
+    uint32_t thread[3];
+    __rh_read_thread_index(thread);
+    __syncthreads();
+    if ((thread[0] | thread[1] | thread[2]) == 0)
+        meet_other_blocks(&workspace()->arrivals);
+    __syncthreads();
+}
+
+void __rh_fence_block(void) {
+    __nvvm_membar_cta();
+}
+void __rh_fence_device(void) {
+    __nvvm_membar_gl();
+}
+void __rh_fence_system(void) {
+    __nvvm_membar_sys();
+}
+
+uint32_t __rh_atomic_inc(uint32_t *address, uint32_t limit) {
+    return __nvvm_atom_inc_gen_ui(address, limit);
+}
+
+uint32_t __rh_atomic_dec(uint32_t *address, uint32_t limit) {
+    return __nvvm_atom_dec_gen_ui(address, limit);
+}
+
+uint64_t __rh_clock(void) {
+    return __nvvm_read_ptx_sreg_clock64();
+}
+uint64_t __rh_wall_clock(void) {
+    return __nvvm_read_ptx_sreg_globaltimer();
+}
+void __rh_sleep(uint32_t nanoseconds) {
+    __nvvm_nanosleep(nanoseconds);
+}
+
+uint32_t __rh_dynamic_shared_bytes(void) {
+    uint32_t size;
+    __asm__("mov.u32 %0, %%dynamic_smem_size;" : "=r"(size));
+    return size;
+}
+
+int __rh_is_shared(const void *pointer) {
+    return __nvvm_isspacep_shared(pointer);
+}
+uint32_t __rh_multiprocessor(void) {
+    return __nvvm_read_ptx_sreg_smid();
+}
+
+void *__rh_malloc(size_t size) {
+    return malloc(size);
+}
+void __rh_free(void *pointer) {
+    free(pointer);
+}
+
+void __rh_assert_fail(const char *text, const char *file, uint32_t line, const char *function) {
+    __assertfail(text, file, line, function, sizeof(char));
+}
+
+void __rh_trap(void) {
+    __builtin_trap();
+}

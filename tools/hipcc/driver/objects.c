@@ -1,0 +1,94 @@
+// What hipcc reads from, and adds to, ELF files.
+#include "driver/objects.h"
+
+#include "kernel/image.h"
+#include "lower/target.h"
+
+#include <llvm-c/Object.h>
+#include <stdio.h>
+#include <string.h>
+
+// The linker joins these sections, so it is the linker that picks an archive's members.
+#define UNIT_SECTION ".rosehip.device"
+
+// The bitcode follows.
+typedef struct {
+    uint32_t version;
+    uint32_t warp_size;
+    uint64_t size;
+    char id[32]; // Empty for a unit that registers nothing.
+} unit_header;
+
+static LLVMBinaryRef open_object(bytes object) {
+    char *error = NULL;
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(object.data, object.size, "", false);
+    LLVMBinaryRef binary = LLVMCreateBinary(buffer, NULL, &error);
+    if (binary == NULL || LLVMBinaryGetType(binary) != LLVMBinaryTypeELF64L)
+        fail("clang made something other than an x86-64 object; HIP needs one");
+    return binary;
+}
+
+const char *object_registered_unit(bytes object) {
+    LLVMBinaryRef binary = open_object(object);
+    for (LLVMSymbolIteratorRef symbol = LLVMObjectFileCopySymbolIterator(binary);
+         !LLVMObjectFileIsSymbolIteratorAtEnd(binary, symbol); LLVMMoveToNextSymbol(symbol))
+        if (text_starts(LLVMGetSymbolName(symbol), LOWER_HANDLE_PREFIX))
+            return LLVMGetSymbolName(symbol) + strlen(LOWER_HANDLE_PREFIX);
+    return NULL;
+}
+
+void object_write_unit(const lower_unit *unit, uint32_t warp_size, const char *path) {
+    unit_header header = {RH_IMAGE_VERSION, warp_size, unit->bitcode.size, ""};
+    snprintf(header.id, sizeof header.id, "%s", unit->id != NULL ? unit->id : "");
+    const size_t size = sizeof header + unit->bitcode.size;
+    char *record = NEW(char, size);
+    memcpy(record, &header, sizeof header);
+    memcpy(record + sizeof header, unit->bitcode.data, unit->bitcode.size);
+    const char *record_path = scratch_path("unit");
+    file_write(record_path, (bytes){record, size});
+
+    // Assembly, since a section that holds an LLVM global is always loaded into memory.
+    char *escaped = NEW(char, 4 * strlen(record_path) + 1);
+    for (size_t i = 0; record_path[i] != '\0'; i++)
+        sprintf(escaped + 4 * i, "\\%03o", (unsigned char)record_path[i]);
+    const char *assembly =
+        text_format(".section " UNIT_SECTION ",\"\",@progbits\n.incbin \"%s\"\n.text", escaped);
+    LLVMModuleRef module = target_new_data_module();
+    LLVMSetModuleInlineAsm2(module, assembly, strlen(assembly));
+    target_write_data(module, path);
+}
+
+static list parse_units(bytes section, uint32_t *warp_size) {
+    list units = {0};
+    while (section.size > 0) {
+        unit_header header = {0};
+        memcpy(&header, section.data, rh_min(sizeof header, section.size));
+        if (section.size < sizeof header || header.version != RH_IMAGE_VERSION ||
+            header.size > section.size - sizeof header)
+            fail("an object's device code is damaged or from another release: rebuild it");
+        if (units.count > 0 && header.warp_size != *warp_size)
+            fail("objects for 32 and for 64 lanes cannot share device code: build them all with "
+                 "the same --offload-arch");
+        *warp_size = header.warp_size;
+        lower_unit *unit = NEW(lower_unit, 1);
+        unit->id = header.id[0] ? text_format("%.*s", (int)sizeof header.id, header.id) : NULL;
+        unit->bitcode = (bytes){section.data + sizeof header, header.size};
+        list_add(&units, unit);
+        section.data += sizeof header + header.size;
+        section.size -= sizeof header + header.size;
+    }
+    return units;
+}
+
+list object_read_units(bytes linked, uint32_t *warp_size) {
+    LLVMBinaryRef binary = open_object(linked);
+    for (LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
+         !LLVMObjectFileIsSectionIteratorAtEnd(binary, section); LLVMMoveToNextSection(section)) {
+        const char *name = LLVMGetSectionName(section);
+        if (name != NULL && text_equals(name, UNIT_SECTION))
+            return parse_units(
+                (bytes){LLVMGetSectionContents(section), LLVMGetSectionSize(section)}, warp_size);
+    }
+    return (list){0};
+}

@@ -1,0 +1,8 @@
+// Refuses device code that cannot run on both targets, in clang's style and with the source line.
+#pragma once
+
+#include "lower/ir.h"
+
+void check_module(LLVMModuleRef module);
+// `place` is an instruction, a function or a variable.
+_Noreturn void check_refuse(LLVMValueRef place, const char *message);

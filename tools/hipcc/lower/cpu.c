@@ -1,0 +1,120 @@
+// What both routes to CPU code have in common.
+#include "lower/cpu.h"
+
+#include "lower/library.h"
+
+#define UNWIND_TABLES_ALWAYS 2
+
+static LLVMValueRef build_address(const void *context, LLVMValueRef variable) {
+    const program *self = context;
+    const index_variable *index = program_index_variable(variable);
+    const rh_extent *shared = map_get(&self->shared, variable);
+    const rh_extent *instanced = map_get(&self->instanced, variable);
+    if (index != NULL)
+        return IR_CALL(text_format("__rh_%s", index->primitive), ir_pointer_type(), NULL);
+    if (shared != NULL)
+        return ir_offset(IR_CALL("__rh_shared", ir_pointer_type(), NULL), shared->offset);
+    if (instanced != NULL)
+        return ir_offset(IR_CALL("__rh_variables", ir_pointer_type(), NULL), instanced->offset);
+    return IR_CALL("__rh_dynamic_shared", ir_pointer_type(), NULL);
+}
+
+static void lower_variables(const program *self) {
+    address_plan plan = {.build = build_address, .context = self};
+    EACH_VARIABLE (global, self->module)
+        if (ir_space(global) == SPACE_SHARED || program_index_variable(global) != NULL ||
+            map_has(&self->instanced, global))
+            map_add(&plan.chosen, global);
+    addresses_replace(&plan, self->module);
+    EACH (LLVMValueRef, global, &self->listed.keys)
+        ir_make_internal(global);
+}
+
+// A GPU gives some value for a division by 0, or of the least integer by -1, where x86 traps.
+static void make_division_safe(LLVMValueRef division, LLVMOpcode opcode) {
+    LLVMValueRef divisor = LLVMGetOperand(division, 1);
+    LLVMTypeRef type = LLVMTypeOf(divisor);
+    if (LLVMIsAConstant(divisor))
+        return;
+    ir_build_before(division);
+    LLVMValueRef unsafe = LLVMBuildIsNull(builder, divisor, "");
+    LLVMValueRef dividend = LLVMGetOperand(division, 0);
+    if (opcode == LLVMSDiv || opcode == LLVMSRem) {
+        LLVMValueRef negates =
+            LLVMBuildICmp(builder, LLVMIntEQ, divisor, LLVMConstAllOnes(type), "");
+        unsafe = LLVMBuildOr(builder, unsafe, negates, "");
+        if (opcode == LLVMSDiv)
+            dividend = LLVMBuildSelect(builder, negates, LLVMBuildNeg(builder, dividend, ""),
+                                       dividend, "");
+    }
+    LLVMSetOperand(division, 0, dividend);
+    LLVMSetOperand(division, 1,
+                   LLVMBuildSelect(builder, unsafe, LLVMConstInt(type, 1, false), divisor, ""));
+}
+
+static void lower_wrapping_atomic(LLVMValueRef call, LLVMAtomicRMWBinOp operation) {
+    ir_build_before(call);
+    ir_replace(call,
+               LLVMBuildAtomicRMW(builder, operation, LLVMGetOperand(call, 0),
+                                  LLVMGetOperand(call, 1), LLVMAtomicOrderingMonotonic, false));
+}
+
+static void lower_instructions(LLVMModuleRef module) {
+    const list instructions = ir_module_instructions(module);
+    EACH (LLVMValueRef, instruction, &instructions) {
+        const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+        if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
+            make_division_safe(instruction, opcode);
+        else if (text_equals(ir_callee_name(instruction), "__rh_atomic_inc"))
+            lower_wrapping_atomic(instruction, LLVMAtomicRMWBinOpUIncWrap);
+        else if (text_equals(ir_callee_name(instruction), "__rh_atomic_dec"))
+            lower_wrapping_atomic(instruction, LLVMAtomicRMWBinOpUDecWrap);
+    }
+}
+
+void cpu_prepare(const program *self, LLVMTargetMachineRef machine) {
+    target_adopt(machine, self->module);
+    lower_variables(self);
+    lower_instructions(self->module);
+    EACH_FUNCTION (function, self->module) {
+        if (text_among(ir_name(function), "llvm.trap __cxa_pure_virtual __cxa_deleted_virtual"))
+            ir_redirect(function, "__rh_trap");
+        else if (text_equals(ir_name(function), "vprintf"))
+            ir_redirect(function, "__rh_print");
+        else if (!LLVMIsDeclaration(function))
+            ir_add_attribute(function, WHOLE_FUNCTION, "uwtable", UNWIND_TABLES_ALWAYS);
+    }
+    EACH (const kernel *, each, &self->kernels)
+        ir_make_internal(each->function);
+}
+
+void cpu_call_kernel(const kernel *entry, LLVMValueRef params) {
+    const unsigned count = entry->info.param_count;
+    LLVMValueRef *arguments = NEW(LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++) {
+        arguments[i] = ir_offset(params, entry->info.params[i].offset);
+        if (!LLVMGetEnumAttributeAtIndex(entry->function, i + 1, ir_attribute_kind("byval")))
+            arguments[i] = LLVMBuildLoad2(builder, LLVMTypeOf(LLVMGetParam(entry->function, i)),
+                                          arguments[i], "");
+    }
+    LLVMValueRef call = LLVMBuildCall2(builder, LLVMGlobalGetValueType(entry->function),
+                                       entry->function, arguments, count, "");
+    for (unsigned place = 1; place <= count; place++) {
+        const unsigned attribute_count = LLVMGetAttributeCountAtIndex(entry->function, place);
+        LLVMAttributeRef *attributes = NEW(LLVMAttributeRef, attribute_count);
+        LLVMGetAttributesAtIndex(entry->function, place, attributes);
+        for (unsigned i = 0; i < attribute_count; i++)
+            LLVMAddCallSiteAttribute(call, place, attributes[i]);
+    }
+}
+
+void cpu_link(const program *self, LLVMTargetMachineRef machine, const char *route_library) {
+    library_link(self->module, LIBRARY_CPU_MATHS);
+    library_link(self->module, LIBRARY_CPU);
+    if (route_library != NULL)
+        library_link(self->module, route_library);
+    target_adopt(machine, self->module);
+    const list calls = ir_calls(self->module, "__rh_warp_size");
+    EACH (LLVMValueRef, call, &calls)
+        ir_replace(call, ir_i32(self->options->warp_size));
+}

@@ -1,0 +1,253 @@
+// Short ways to say what LLVM's C API makes long.
+#include "lower/ir.h"
+
+#include <string.h>
+
+LLVMBuilderRef builder;
+
+static void add_instructions(LLVMValueRef function, list *found) {
+    EACH_BLOCK (block, function)
+        EACH_IN_BLOCK (instruction, block)
+            list_add(found, instruction);
+}
+
+list ir_instructions(LLVMValueRef function) {
+    list found = {0};
+    add_instructions(function, &found);
+    return found;
+}
+
+list ir_module_instructions(LLVMModuleRef module) {
+    list found = {0};
+    EACH_FUNCTION (function, module)
+        add_instructions(function, &found);
+    return found;
+}
+
+list ir_users(LLVMValueRef value) {
+    map found = {0};
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use != NULL; use = LLVMGetNextUse(use))
+        map_add(&found, LLVMGetUser(use));
+    return found.keys;
+}
+
+list ir_calls(LLVMModuleRef module, const char *name) {
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    const list users = function == NULL ? (list){0} : ir_users(function);
+    list calls = {0};
+    EACH (LLVMValueRef, user, &users)
+        if (LLVMIsACallInst(user) && LLVMGetCalledValue(user) == function)
+            list_add(&calls, user);
+    return calls;
+}
+
+const char *ir_name(LLVMValueRef value) {
+    size_t length;
+    return LLVMGetValueName2(value, &length);
+}
+
+void ir_set_name(LLVMValueRef value, const char *name) {
+    LLVMSetValueName2(value, name, strlen(name));
+}
+
+unsigned ir_operand_count(LLVMValueRef value) {
+    return (unsigned)LLVMGetNumOperands(value);
+}
+
+LLVMValueRef ir_function_of(LLVMValueRef instruction) {
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
+const char *ir_callee_name(LLVMValueRef instruction) {
+    const bool direct =
+        LLVMIsACallInst(instruction) && LLVMIsAFunction(LLVMGetCalledValue(instruction));
+    return direct ? ir_name(LLVMGetCalledValue(instruction)) : "";
+}
+
+unsigned ir_space(LLVMValueRef pointer) {
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+LLVMValueRef ir_base_of(LLVMValueRef pointer) {
+    for (;;) {
+        const LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer)
+                                                               : LLVMGetInstructionOpcode(pointer);
+        if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast)
+            return pointer;
+        pointer = LLVMGetOperand(pointer, 0);
+    }
+}
+
+LLVMValueRef ir_address_of(LLVMValueRef instruction) {
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMLoad:
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg:
+        return LLVMGetOperand(instruction, 0);
+    case LLVMStore:
+        return LLVMGetOperand(instruction, 1);
+    default:
+        return NULL;
+    }
+}
+
+bool ir_is_volatile(LLVMValueRef instruction) {
+    return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
+           LLVMGetVolatile(instruction) &&
+           !LLVMIsAAllocaInst(ir_base_of(ir_address_of(instruction)));
+}
+
+uint64_t ir_size(LLVMModuleRef module, LLVMTypeRef type) {
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
+}
+
+LLVMTypeRef ir_pointer_type(void) {
+    return LLVMPointerTypeInContext(LLVMGetGlobalContext(), SPACE_GENERIC);
+}
+
+LLVMValueRef ir_i32(uint64_t value) {
+    return LLVMConstInt(LLVMInt32Type(), value, false);
+}
+
+LLVMValueRef ir_i64(uint64_t value) {
+    return LLVMConstInt(LLVMInt64Type(), value, false);
+}
+
+LLVMValueRef ir_constant(LLVMModuleRef module, LLVMValueRef value) {
+    LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(value), "constant");
+    LLVMSetInitializer(global, value);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    return global;
+}
+
+LLVMValueRef ir_array(LLVMModuleRef module, const list *items) {
+    if (items->count == 0)
+        return LLVMConstNull(ir_pointer_type());
+    return ir_constant(module, LLVMConstArray2(LLVMTypeOf(items->items[0]),
+                                               (LLVMValueRef *)items->items, items->count));
+}
+
+static unsigned count_until_null(const LLVMValueRef *values) {
+    unsigned count = 0;
+    while (values[count] != NULL)
+        count++;
+    return count;
+}
+
+LLVMValueRef ir_record(LLVMValueRef *fields) {
+    return LLVMConstStruct(fields, count_until_null(fields), false);
+}
+
+LLVMValueRef ir_shared_symbol(LLVMModuleRef module, const char *name) {
+    LLVMValueRef symbol = LLVMGetNamedGlobal(module, name);
+    if (symbol == NULL) {
+        symbol = LLVMAddGlobal(module, LLVMInt8Type(), name);
+        LLVMSetVisibility(symbol, LLVMHiddenVisibility);
+    }
+    return symbol;
+}
+
+void ir_define_shared_symbol(LLVMModuleRef module, const char *name, LLVMValueRef value) {
+    LLVMValueRef symbol = ir_constant(module, value);
+    LLVMSetLinkage(symbol, LLVMExternalLinkage);
+    LLVMSetVisibility(symbol, LLVMHiddenVisibility);
+    ir_set_name(symbol, name);
+}
+
+void ir_make_internal(LLVMValueRef global) {
+    if (LLVMGetLinkage(global) != LLVMPrivateLinkage)
+        LLVMSetLinkage(global, LLVMInternalLinkage);
+}
+
+unsigned ir_attribute_kind(const char *name) {
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex place, const char *name,
+                      uint64_t value) {
+    LLVMAddAttributeAtIndex(
+        function, place,
+        LLVMCreateEnumAttribute(LLVMGetGlobalContext(), ir_attribute_kind(name), value));
+}
+
+void ir_remove_attribute(LLVMValueRef function, const char *name) {
+    if (ir_attribute_kind(name) != 0)
+        LLVMRemoveEnumAttributeAtIndex(function, WHOLE_FUNCTION, ir_attribute_kind(name));
+    else
+        LLVMRemoveStringAttributeAtIndex(function, WHOLE_FUNCTION, name, (unsigned)strlen(name));
+}
+
+void ir_force_inline(LLVMValueRef function) {
+    ir_remove_attribute(function, "optnone");
+    ir_remove_attribute(function, "noinline");
+    ir_add_attribute(function, WHOLE_FUNCTION, "alwaysinline", 0);
+}
+
+void ir_build_before(LLVMValueRef instruction) {
+    LLVMPositionBuilderBefore(builder, instruction);
+    LLVMMetadataRef line = LLVMInstructionGetDebugLoc(instruction);
+    // In a function that has lines, a call that may be inlined must have one.
+    LLVMMetadataRef scope = LLVMGetSubprogram(ir_function_of(instruction));
+    if (line == NULL && scope != NULL)
+        line = LLVMDIBuilderCreateDebugLocation(LLVMGetGlobalContext(), 0, 0, scope, NULL);
+    LLVMSetCurrentDebugLocation2(builder, line);
+}
+
+void ir_build_at_entry(LLVMValueRef function) {
+    // The inliner keeps only the leading allocas out of the caller's loops.
+    LLVMValueRef first = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
+    while (LLVMIsAAllocaInst(first))
+        first = LLVMGetNextInstruction(first);
+    ir_build_before(first);
+}
+
+LLVMBasicBlockRef ir_new_block(LLVMValueRef function) {
+    return LLVMAppendBasicBlock(function, "");
+}
+
+void ir_begin(LLVMValueRef function) {
+    LLVMPositionBuilderAtEnd(builder, ir_new_block(function));
+    LLVMSetCurrentDebugLocation2(builder, NULL);
+}
+
+LLVMValueRef ir_call(const char *name, LLVMTypeRef result, LLVMValueRef *arguments) {
+    const unsigned count = count_until_null(arguments);
+    LLVMTypeRef *types = NEW(LLVMTypeRef, count);
+    for (unsigned i = 0; i < count; i++)
+        types[i] = LLVMTypeOf(arguments[i]);
+    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+    LLVMModuleRef module =
+        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    if (function == NULL)
+        function = LLVMAddFunction(module, name, type);
+    return LLVMBuildCall2(builder, type, function, arguments, count, "");
+}
+
+LLVMValueRef ir_offset(LLVMValueRef pointer, uint64_t bytes) {
+    return LLVMBuildGEP2(builder, LLVMInt8Type(), pointer, (LLVMValueRef[]){ir_i64(bytes)}, 1, "");
+}
+
+LLVMValueRef ir_local(LLVMTypeRef type) {
+    LLVMBasicBlockRef entry =
+        LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMBuilderRef aside = LLVMCreateBuilder();
+    LLVMPositionBuilder(aside, entry, LLVMGetFirstInstruction(entry));
+    LLVMValueRef local = LLVMBuildAlloca(aside, type, "");
+    LLVMDisposeBuilder(aside);
+    return local;
+}
+
+void ir_replace(LLVMValueRef old, LLVMValueRef value) {
+    LLVMReplaceAllUsesWith(old, value);
+    LLVMInstructionEraseFromParent(old);
+}
+
+void ir_redirect(LLVMValueRef function, const char *name) {
+    LLVMModuleRef module = LLVMGetGlobalParent(function);
+    LLVMValueRef other = LLVMGetNamedFunction(module, name);
+    if (other == NULL)
+        other = LLVMAddFunction(module, name, LLVMGlobalGetValueType(function));
+    LLVMReplaceAllUsesWith(function, other);
+}

@@ -1,0 +1,88 @@
+// Short ways to say what LLVM's C API makes long. Everything lives in LLVM's global context.
+#pragma once
+
+#include "support/map.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+
+// NVPTX's address spaces. x86 treats them all as its one.
+enum { SPACE_GENERIC = 0, SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_CONSTANT = 4 };
+
+// The one builder.
+extern LLVMBuilderRef builder;
+
+#define EACH_BLOCK(name, function)                                                  \
+    for (LLVMBasicBlockRef name = LLVMGetFirstBasicBlock(function); (name) != NULL; \
+         (name) = LLVMGetNextBasicBlock(name))
+#define EACH_IN_BLOCK(name, block)                                           \
+    for (LLVMValueRef name = LLVMGetFirstInstruction(block); (name) != NULL; \
+         (name) = LLVMGetNextInstruction(name))
+#define EACH_FUNCTION(name, module)                                        \
+    for (LLVMValueRef name = LLVMGetFirstFunction(module); (name) != NULL; \
+         (name) = LLVMGetNextFunction(name))
+#define EACH_VARIABLE(name, module)                                      \
+    for (LLVMValueRef name = LLVMGetFirstGlobal(module); (name) != NULL; \
+         (name) = LLVMGetNextGlobal(name))
+
+// Snapshots, which stay whole while the code changes.
+list ir_instructions(LLVMValueRef function);
+list ir_module_instructions(LLVMModuleRef module);
+list ir_users(LLVMValueRef value);
+// The calls of the function with this name, if there is one.
+list ir_calls(LLVMModuleRef module, const char *name);
+
+const char *ir_name(LLVMValueRef value);
+void ir_set_name(LLVMValueRef value, const char *name);
+unsigned ir_operand_count(LLVMValueRef value);
+LLVMValueRef ir_function_of(LLVMValueRef instruction);
+// The name of the function that an instruction calls directly, or "".
+const char *ir_callee_name(LLVMValueRef instruction);
+unsigned ir_space(LLVMValueRef pointer);
+// What is left of a pointer without its offsets and casts.
+LLVMValueRef ir_base_of(LLVMValueRef pointer);
+// The pointer of a load, a store or an atomic, or NULL.
+LLVMValueRef ir_address_of(LLVMValueRef instruction);
+bool ir_is_volatile(LLVMValueRef instruction);
+
+uint64_t ir_size(LLVMModuleRef module, LLVMTypeRef type);
+LLVMTypeRef ir_pointer_type(void);
+LLVMValueRef ir_i32(uint64_t value);
+LLVMValueRef ir_i64(uint64_t value);
+// A private constant. ir_array takes constants of one type, and gives null for none.
+LLVMValueRef ir_constant(LLVMModuleRef module, LLVMValueRef value);
+LLVMValueRef ir_array(LLVMModuleRef module, const list *items);
+#define IR_RECORD(...) ir_record((LLVMValueRef[]){__VA_ARGS__, NULL})
+LLVMValueRef ir_record(LLVMValueRef *fields);
+// A symbol that the objects of one image share. The first call declares it.
+LLVMValueRef ir_shared_symbol(LLVMModuleRef module, const char *name);
+void ir_define_shared_symbol(LLVMModuleRef module, const char *name, LLVMValueRef value);
+void ir_make_internal(LLVMValueRef global);
+
+// `place` is LLVMAttributeFunctionIndex, or 1 plus a parameter's index.
+#define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+unsigned ir_attribute_kind(const char *name);
+void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex place, const char *name,
+                      uint64_t value);
+void ir_remove_attribute(LLVMValueRef function, const char *name);
+void ir_force_inline(LLVMValueRef function);
+
+// These move the builder, and give it the line of the code there.
+void ir_build_before(LLVMValueRef instruction);
+void ir_build_at_entry(LLVMValueRef function);
+// Appends a block, and leaves the builder where it is.
+LLVMBasicBlockRef ir_new_block(LLVMValueRef function);
+// Gives an empty function its first block, and moves the builder there.
+void ir_begin(LLVMValueRef function);
+
+// Calls a function by name, and declares it if need be.
+#define IR_CALL(name, result, ...) ir_call(name, result, (LLVMValueRef[]){__VA_ARGS__, NULL})
+LLVMValueRef ir_call(const char *name, LLVMTypeRef result, LLVMValueRef *arguments);
+LLVMValueRef ir_offset(LLVMValueRef pointer, uint64_t bytes);
+// Stack memory in the entry block of the function that is being built.
+LLVMValueRef ir_local(LLVMTypeRef type);
+// Gives the old instruction's uses to the value, and erases it.
+void ir_replace(LLVMValueRef old, LLVMValueRef value);
+// Makes every use of a function one of the function with this name.
+void ir_redirect(LLVMValueRef function, const char *name);

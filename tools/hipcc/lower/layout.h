@@ -1,0 +1,9 @@
+// Gives shared and device variables their places on the CPU.
+#pragma once
+
+#include "lower/program.h"
+
+// Room that AddressSanitizer watches after each variable.
+#define LAYOUT_GAP_BYTES 64
+
+void layout_variables(program *self);

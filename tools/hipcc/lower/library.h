@@ -1,0 +1,18 @@
+// The bitcode libraries in the tree: the primitives and the maths of each target.
+#pragma once
+
+#include "lower/ir.h"
+
+#define LIBRARY_PTX "builtins-ptx"
+#define LIBRARY_PTX_MATHS "maths-ptx"
+#define LIBRARY_CPU "builtins-cpu"
+#define LIBRARY_CPU_THREADS "builtins-threads"
+#define LIBRARY_CPU_MATHS "maths-cpu"
+
+// Links in, as internal, just what the module uses.
+void library_link(LLVMModuleRef module, const char *library);
+bool library_defines(const char *library, const char *function);
+
+// The maths library's name for one of libm's functions or of LLVM's, where NVIDIA has no
+// instruction for it. NULL for any other function.
+const char *library_maths_name(LLVMValueRef function);

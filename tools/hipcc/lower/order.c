@@ -1,0 +1,106 @@
+// Finds a function's loops, and puts its blocks in program order.
+#include "lower/order.h"
+
+typedef struct node {
+    ordered_block result;
+    size_t finish;     // When the depth-first search left it; 0 until then.
+    unsigned explored; // How many of its successors the search has tried.
+    bool is_header;
+    struct node *header; // Of the innermost loop around it, its own aside.
+    list members;        // Of its loop, but not of one inside that, headers aside.
+} node;
+
+list order_predecessors(LLVMBasicBlockRef block) {
+    list found = ir_users(LLVMBasicBlockAsValue(block));
+    for (size_t i = 0; i < found.count; i++)
+        found.items[i] = LLVMGetInstructionParent(found.items[i]);
+    return found;
+}
+
+static node *add_node(map *nodes, LLVMBasicBlockRef block) {
+    node *added = NEW(node, 1);
+    added->result.block = block;
+    map_put(nodes, block, added);
+    return added;
+}
+
+// Last successors first, so that the reverse has `then` before `else`.
+static list post_order(LLVMValueRef function, map *nodes) {
+    list finished = {0};
+    list path = {0};
+    list_add(&path, add_node(nodes, LLVMGetEntryBasicBlock(function)));
+    while (path.count > 0) {
+        node *top = path.items[path.count - 1];
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(top->result.block);
+        if (top->explored == LLVMGetNumSuccessors(branch)) {
+            list_add(&finished, top);
+            top->finish = finished.count;
+            path.count--;
+            continue;
+        }
+        LLVMBasicBlockRef next =
+            LLVMGetSuccessor(branch, LLVMGetNumSuccessors(branch) - ++top->explored);
+        if (!map_has(nodes, next))
+            list_add(&path, add_node(nodes, next));
+    }
+    return finished;
+}
+
+// Claims the blocks that reach a back edge of `header`. False if they can be entered past it.
+static bool claim_loop(const map *nodes, node *header) {
+    map body = {0};
+    map_add(&body, header);
+    EACH (node *, member, &body.keys) {
+        const list sources = order_predecessors(member->result.block);
+        EACH (LLVMBasicBlockRef, block, &sources) {
+            node *source = map_get(nodes, block);
+            if (source == NULL || (member == header && source->finish > header->finish))
+                continue;
+            if (source->finish > header->finish)
+                return false;
+            header->is_header = true;
+            map_add(&body, source);
+        }
+    }
+    EACH (node *, member, &body.keys)
+        if (member != header)
+            member->header = header;
+    return true;
+}
+
+static void place(block_order *order, const list *members, size_t loop) {
+    EACH (node *, member, members) {
+        ordered_block *result = &member->result;
+        result->position = order->blocks.keys.count;
+        result->loop = member->is_header ? result->position : loop;
+        map_put(&order->blocks, result->block, result);
+        place(order, &member->members, result->position);
+        result->loop_end = member->is_header ? order->blocks.keys.count - 1 : NO_LOOP;
+    }
+}
+
+block_order order_blocks(LLVMValueRef function) {
+    block_order order = {.reducible = true};
+    map nodes = {0};
+    const list finished = post_order(function, &nodes);
+    list outermost = {0};
+    // Outer loops come first, so each block ends up with its innermost.
+    for (size_t i = finished.count; i-- > 0;) {
+        node *each = finished.items[i];
+        if (!claim_loop(&nodes, each)) {
+            order.reducible = false;
+            each->is_header = false;
+        }
+        list_add(each->header != NULL ? &each->header->members : &outermost, each);
+    }
+    place(&order, &outermost, NO_LOOP);
+    return order;
+}
+
+const ordered_block *order_at(const block_order *order, size_t position) {
+    return order->blocks.values.items[position];
+}
+
+const ordered_block *order_of(const block_order *order, LLVMBasicBlockRef block) {
+    return map_get(&order->blocks, block);
+}

@@ -1,0 +1,24 @@
+// Program order: each block comes after all that lead to it, back edges aside, and the blocks of a
+// loop lie together. Lanes that have diverged join again if the earliest block always runs first.
+#pragma once
+
+#include "lower/ir.h"
+
+#define NO_LOOP SIZE_MAX
+
+typedef struct {
+    LLVMBasicBlockRef block;
+    size_t position;
+    size_t loop;     // The position of its innermost loop's header, or NO_LOOP.
+    size_t loop_end; // For a header, the position of the loop's last block. Else NO_LOOP.
+} ordered_block;
+
+typedef struct {
+    map blocks;     // From each reachable block to its ordered_block, in order.
+    bool reducible; // If not, some cycle has two entries and is not known as a loop.
+} block_order;
+
+block_order order_blocks(LLVMValueRef function);
+const ordered_block *order_at(const block_order *order, size_t position);
+const ordered_block *order_of(const block_order *order, LLVMBasicBlockRef block);
+list order_predecessors(LLVMBasicBlockRef block);

@@ -1,0 +1,62 @@
+// Child processes.
+#include "support/process.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool process_verbose;
+
+pid_t process_fork(void) {
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child < 0)
+        fail("cannot start a process: %s", strerror(errno));
+    if (child == 0)
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+    return child;
+}
+
+pid_t process_start(const list *command, const char *errors) {
+    if (process_verbose) {
+        EACH (const char *, word, command)
+            fprintf(stderr, " \"%s\"", word);
+        fputc('\n', stderr);
+    }
+    const pid_t child = process_fork();
+    if (child != 0)
+        return child;
+    if (errors != NULL && freopen(errors, "w", stderr) == NULL)
+        _exit(EXIT_FAILURE);
+    setbuf(stderr, NULL);
+    execv(command->items[0], (char *const *)command->items);
+    fail("cannot run '%s': %s", (const char *)command->items[0], strerror(errno));
+}
+
+bool process_wait(pid_t child) {
+    int status;
+    if (waitpid(child, &status, 0) < 0)
+        fail("lost a child process: %s", strerror(errno));
+    if (WIFSIGNALED(status))
+        fail("a step of the build died: %s", strsignal(WTERMSIG(status)));
+    return WEXITSTATUS(status) == EXIT_SUCCESS;
+}
+
+void process_require(pid_t child) {
+    if (!process_wait(child))
+        _exit(EXIT_FAILURE);
+}
+
+void process_run(const list *command) {
+    process_require(process_start(command, NULL));
+}
+
+void process_cancel(pid_t child) {
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+}
