@@ -73,5 +73,5 @@ void rh_heap_age(rh_heap *heap);
 // Gives back one span that has been idle for `periods` or more, unless that would leave fewer than
 // `keep` bytes reserved. Returns whether it did.
 bool rh_heap_trim_one(rh_heap *heap, unsigned periods, size_t keep);
-// Calls `visit` on each idle span, under a lock.
-void rh_heap_each_idle(rh_heap *heap, void (*visit)(void *base, size_t size));
+// Calls `visit` on each span, under a lock.
+void rh_heap_each_span(rh_heap *heap, void (*visit)(void *base, size_t size, bool idle));

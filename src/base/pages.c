@@ -1,5 +1,6 @@
 #include "base/pages.h"
 
+#include "base/host.h"
 #include "base/util.h"
 #include "base/workers.h"
 
@@ -8,6 +9,8 @@
 #include <sys/mman.h>
 
 #define UNTOUCHED_SAMPLES 4
+// Asking takes about 50 us, which only a large allocation hides.
+#define LEAST_CHECKED_BYTES (16 * RH_MIB)
 
 static rh_status map_aligned(size_t size, size_t alignment, void *hint, int protection,
                              void **out) {
@@ -39,6 +42,14 @@ rh_status rh_pages_map(size_t size, void **out) {
 
 void rh_pages_unmap(void *base, size_t size) {
     munmap(base, size);
+}
+
+rh_status rh_pages_check_room(size_t size) {
+    const size_t available = size < LEAST_CHECKED_BYTES ? SIZE_MAX : rh_host_memory_available();
+    if (size <= available)
+        return RH_OK;
+    return rh_fail(RH_NO_MEMORY, "%zu bytes were asked for, and the host has %zu available", size,
+                   available);
 }
 
 void rh_pages_prefer_huge(void *base, size_t size) {

@@ -12,6 +12,9 @@ rh_status rh_pages_reserve(size_t size, size_t alignment, void *hint, void **out
 rh_status rh_pages_map(size_t size, void **out);
 void rh_pages_unmap(void *base, size_t size);
 
+// Linux grants any mapping, and kills the process that then uses too much. This refuses instead.
+rh_status rh_pages_check_room(size_t size);
+
 // Asks for huge pages in the part of a range that can have them.
 void rh_pages_prefer_huge(void *base, size_t size);
 // Whether a few sampled pages of the range have never been used.

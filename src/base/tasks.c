@@ -24,7 +24,7 @@ static struct {
 } tasks;
 
 static void reset(void) {
-    tasks = (__typeof__(tasks)){.lock = PTHREAD_MUTEX_INITIALIZER,
+    tasks = (__typeof__(tasks)){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                                 .wake_up = PTHREAD_COND_INITIALIZER,
                                 .waiting = RH_LIST_INIT(tasks.waiting)};
 }

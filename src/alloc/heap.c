@@ -1,0 +1,332 @@
+#include "alloc/heap.h"
+
+#include "alloc/shard.h"
+
+#include <stdlib.h>
+
+#define SHARD_COUNT 16
+
+struct rh_heap {
+    rh_heap_config config;
+    rh_shard *_Atomic shards[SHARD_COUNT]; // The first always exists; the others come with threads.
+    atomic_size_t reserved;
+    atomic_uint period;
+    rh_heap *next_spare;
+};
+
+// Shards are never freed, so destroyed heaps wait here for reuse.
+static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
+static rh_heap *spare_heaps;
+
+rh_status rh_heap_create(const rh_heap_config *config, rh_heap **out) {
+    pthread_mutex_lock(&spare_lock);
+    rh_heap *heap = spare_heaps;
+    if (heap != NULL)
+        spare_heaps = heap->next_spare;
+    pthread_mutex_unlock(&spare_lock);
+    if (heap == NULL) {
+        heap = calloc(1, sizeof *heap);
+        if (heap == NULL || (heap->shards[0] = rh_shard_create(&heap->period)) == NULL) {
+            free(heap);
+            return rh_out_of_records();
+        }
+    }
+    heap->config = *config;
+    *out = heap;
+    return RH_OK;
+}
+
+void rh_heap_destroy(rh_heap *heap) {
+    pthread_mutex_lock(&spare_lock);
+    heap->next_spare = spare_heaps;
+    spare_heaps = heap;
+    pthread_mutex_unlock(&spare_lock);
+}
+
+static rh_shard *own_shard(rh_heap *heap) {
+    static atomic_uint threads_seen;
+    static _Thread_local unsigned thread_number;
+    if (thread_number == 0)
+        thread_number = ++threads_seen;
+    rh_shard *_Atomic *slot = &heap->shards[(thread_number - 1) % SHARD_COUNT];
+    rh_shard *shard = *slot;
+    if (shard != NULL)
+        return shard;
+    rh_shard *made = rh_shard_create(&heap->period);
+    if (made == NULL)
+        return heap->shards[0];
+    if (!atomic_compare_exchange_strong(slot, &shard, made))
+        free(made);
+    return *slot;
+}
+
+// Calls `visit` on each shard, under its lock, until one call returns true.
+static bool any_shard(rh_heap *heap, bool (*visit)(rh_shard *shard, void *context), void *context) {
+    bool done = false;
+    for (size_t i = 0; i < SHARD_COUNT && !done; i++) {
+        rh_shard *shard = heap->shards[i];
+        if (shard == NULL)
+            continue;
+        pthread_mutex_lock(&shard->lock);
+        done = visit(shard, context);
+        pthread_mutex_unlock(&shard->lock);
+    }
+    return done;
+}
+
+typedef struct {
+    const rh_request *request;
+    rh_allocation *allocation;
+    rh_span *span;
+} search;
+
+static bool take_idle(rh_shard *shard, void *context) {
+    search *wanted = context;
+    return (wanted->span = rh_shard_take_idle(shard, wanted->request)) != NULL;
+}
+
+static bool place(rh_shard *shard, void *context) {
+    const search *wanted = context;
+    return rh_shard_place(shard, wanted->request, wanted->allocation) == RH_OK;
+}
+
+static rh_status acquire_span(rh_heap *heap, size_t size, rh_span **out) {
+    const rh_provider *provider = &heap->config.provider;
+    const size_t limit = heap->config.limit;
+    void *base = NULL;
+    rh_status status = RH_OK;
+    if (atomic_fetch_add(&heap->reserved, size) + size > limit && limit != 0)
+        status = rh_fail(RH_NO_MEMORY, "%zu more bytes would pass the limit of %zu", size, limit);
+    if (status == RH_OK)
+        status = provider->acquire(provider->context, size, &base);
+    if (status == RH_OK && (status = rh_span_create(base, size, out)) != RH_OK)
+        provider->release(provider->context, base, size);
+    if (status != RH_OK)
+        heap->reserved -= size;
+    return status;
+}
+
+static rh_status obtain_span(rh_heap *heap, size_t shared_bytes, search *wanted) {
+    const rh_request *request = wanted->request;
+    rh_heap *parent = heap->config.parent;
+    if (any_shard(heap, take_idle, wanted))
+        return RH_OK;
+    if (parent != NULL && any_shard(parent, take_idle, wanted)) {
+        parent->reserved -= wanted->span->whole.size;
+        heap->reserved += wanted->span->whole.size;
+        return RH_OK;
+    }
+    // Doubling keeps the calls to the provider few.
+    const size_t size = rh_clamp(shared_bytes, request->span_least, request->span_most);
+    if (request->tier != RH_TIER_ALONE && size > request->span_least &&
+        acquire_span(heap, size, &wanted->span) == RH_OK)
+        return RH_OK;
+    return acquire_span(heap, request->span_least, &wanted->span);
+}
+
+static rh_status grow(rh_heap *heap, rh_shard *shard, size_t shared_bytes, search *wanted) {
+    rh_status status = obtain_span(heap, shared_bytes, wanted);
+    if (status != RH_OK)
+        return any_shard(heap, place, wanted) ? RH_OK : status;
+    pthread_mutex_lock(&shard->lock);
+    status = rh_shard_place_in(shard, wanted->span, wanted->request, wanted->allocation);
+    pthread_mutex_unlock(&shard->lock);
+    return status;
+}
+
+rh_status rh_heap_alloc(rh_heap *heap, rh_allocation *allocation) {
+    if (allocation->size > RH_MAX_BYTES)
+        return rh_fail(RH_NO_MEMORY, "%zu bytes do not fit in the address space", allocation->size);
+    const rh_request request = rh_request_for(heap->config.policy, allocation->size);
+    rh_shard *shard = own_shard(heap);
+    pthread_mutex_lock(&shard->lock);
+    const rh_status status = rh_shard_place(shard, &request, allocation);
+    const size_t shared_bytes = shard->shared_bytes;
+    pthread_mutex_unlock(&shard->lock);
+    if (status != RH_NOT_FOUND)
+        return status;
+    return grow(heap, shard, shared_bytes, &(search){&request, allocation, NULL});
+}
+
+// Locks the shard of the span that holds `address`. `*span` is NULL when there is none; the result
+// is NULL then, and also while the span is idle and on its way between shards.
+static rh_shard *lock_at(const void *address, rh_span **span) {
+    for (;;) {
+        *span = rh_span_at(address);
+        rh_shard *shard = *span != NULL ? (*span)->shard : NULL;
+        if (shard == NULL)
+            return NULL;
+        pthread_mutex_lock(&shard->lock);
+        if ((*span)->shard == shard && rh_span_at(address) == *span)
+            return shard;
+        pthread_mutex_unlock(&shard->lock);
+    }
+}
+
+static rh_block *block_at_locked(const rh_span *span, const char *address) {
+    rh_block *block = rh_span_block_before(span, (size_t)(address - span->base));
+    return block != NULL && rh_allocation_holds(&block->allocation, address, 1) ? block : NULL;
+}
+
+bool rh_heap_find(const void *address, rh_allocation *out) {
+    rh_span *span;
+    rh_shard *shard = lock_at(address, &span);
+    if (span == NULL)
+        return false;
+    const rh_block *block = shard != NULL ? block_at_locked(span, address) : NULL;
+    *out = block != NULL ? block->allocation : (rh_allocation){.origin = RH_ORIGIN_FREED};
+    if (shard != NULL)
+        pthread_mutex_unlock(&shard->lock);
+    return true;
+}
+
+bool rh_heap_find_span(const void *address, void **base, size_t *size) {
+    rh_span *span;
+    rh_shard *shard = lock_at(address, &span);
+    if (shard == NULL)
+        return false;
+    *base = span->base;
+    *size = span->whole.size;
+    pthread_mutex_unlock(&shard->lock);
+    return true;
+}
+
+rh_block *rh_heap_detach(const void *base, unsigned kinds, rh_allocation *out) {
+    rh_span *span;
+    rh_shard *shard = lock_at(base, &span);
+    if (shard == NULL)
+        return NULL;
+    rh_block *block = block_at_locked(span, base);
+    if (block != NULL && block->allocation.base == base && (kinds >> block->allocation.kind & 1)) {
+        rh_span_hide(span, block);
+        *out = block->allocation;
+    } else {
+        block = NULL;
+    }
+    pthread_mutex_unlock(&shard->lock);
+    return block;
+}
+
+void rh_heap_release(rh_block *block) {
+    rh_shard *shard = block->span->shard;
+    pthread_mutex_lock(&shard->lock);
+    rh_shard_release(shard, block);
+    pthread_mutex_unlock(&shard->lock);
+}
+
+void rh_heap_attach(rh_block *block, rh_allocation *allocation) {
+    rh_shard *shard = block->span->shard;
+    pthread_mutex_lock(&shard->lock);
+    rh_shard_show(shard, block, allocation);
+    pthread_mutex_unlock(&shard->lock);
+}
+
+size_t rh_block_size(const rh_block *block) {
+    return block->range.size;
+}
+
+void rh_heap_free(const void *base) {
+    rh_allocation allocation;
+    rh_heap_release(rh_heap_detach(base, ~0U, &allocation));
+}
+
+static bool free_all(rh_shard *shard, void *unused) {
+    (void)unused;
+    RH_LIST_EACH (link, &shard->busy) {
+        rh_span *span = RH_CONTAINER(link, rh_span, link);
+        for (rh_block *block; (block = rh_span_block_before(span, span->whole.size - 1)) != NULL;) {
+            rh_span_hide(span, block);
+            rh_shard_release(shard, block);
+        }
+    }
+    return false;
+}
+
+void rh_heap_free_all(rh_heap *heap) {
+    any_shard(heap, free_all, NULL);
+}
+
+static bool add_usage(rh_shard *shard, void *context) {
+    rh_heap_usage *usage = context;
+    usage->used += shard->used_bytes;
+    usage->idle += shard->idle_bytes;
+    return false;
+}
+
+rh_heap_usage rh_heap_measure(rh_heap *heap) {
+    rh_heap_usage usage = {0};
+    any_shard(heap, add_usage, &usage);
+    usage.reserved = rh_max(heap->reserved, usage.used + usage.idle);
+    return usage;
+}
+
+size_t rh_heap_reserved(const rh_heap *heap) {
+    return atomic_load_explicit(&heap->reserved, memory_order_relaxed);
+}
+
+void rh_heap_age(rh_heap *heap) {
+    heap->period++;
+}
+
+typedef struct {
+    unsigned periods;
+    size_t most_bytes;
+    rh_span *span;
+} trim;
+
+static bool take_old(rh_shard *shard, void *context) {
+    trim *wanted = context;
+    RH_LIST_EACH (link, &shard->idle) {
+        rh_span *span = RH_CONTAINER(link, rh_span, link);
+        if (*shard->period - span->idle_since < wanted->periods)
+            break;
+        if (span->whole.size <= wanted->most_bytes) {
+            rh_shard_remove_idle(shard, span);
+            wanted->span = span;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool rh_heap_trim_one(rh_heap *heap, unsigned periods, size_t keep) {
+    const size_t reserved = heap->reserved;
+    trim wanted = {periods, reserved - keep, NULL};
+    if (reserved <= keep || !any_shard(heap, take_old, &wanted))
+        return false;
+    char *base = wanted.span->base;
+    const size_t size = wanted.span->whole.size;
+    rh_heap *parent = heap->config.parent;
+    if (parent == NULL) {
+        rh_span_destroy(wanted.span); // First, since the addresses may be reused at once.
+        heap->config.provider.release(heap->config.provider.context, base, size);
+    } else {
+        rh_shard *shard = own_shard(parent);
+        parent->reserved += size;
+        pthread_mutex_lock(&shard->lock);
+        rh_shard_add_idle(shard, wanted.span);
+        pthread_mutex_unlock(&shard->lock);
+    }
+    heap->reserved -= size;
+    return true;
+}
+
+typedef struct {
+    void (*visit)(void *base, size_t size, bool idle);
+} span_visitor;
+
+static bool visit_spans(rh_shard *shard, void *context) {
+    const span_visitor *visitor = context;
+    rh_link *lists[] = {&shard->busy, &shard->idle};
+    for (size_t i = 0; i < RH_COUNT(lists); i++) {
+        RH_LIST_EACH (link, lists[i]) {
+            const rh_span *span = RH_CONTAINER(link, rh_span, link);
+            visitor->visit(span->base, span->whole.size, lists[i] == &shard->idle);
+        }
+    }
+    return false;
+}
+
+void rh_heap_each_span(rh_heap *heap, void (*visit)(void *base, size_t size, bool idle)) {
+    any_shard(heap, visit_spans, &(span_visitor){visit});
+}
