@@ -1,0 +1,128 @@
+// A CPU device's memory: host pages, counted against the device's size.
+#include "backend/cpu/cpu.h"
+
+#include "base/pages.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static atomic_size_t used_bytes[RH_MAX_DEVICES];
+
+static rh_status charge(int unit, size_t size) {
+    size_t used = used_bytes[unit];
+    do {
+        if (size > rh_cpu_device_bytes() - used)
+            return rh_fail(RH_NO_MEMORY,
+                           "%zu bytes were asked for, and %zu of the device's %zu are free "
+                           "(ROSEHIP_DEVICE_MEMORY sets its size)",
+                           size, rh_cpu_device_bytes() - used, rh_cpu_device_bytes());
+    } while (!atomic_compare_exchange_weak(&used_bytes[unit], &used, used + size));
+    return RH_OK;
+}
+
+static rh_status system_failure(const char *what, size_t size) {
+    return rh_fail(RH_NO_MEMORY, "cannot %s %zu bytes: %s", what, size, strerror(errno));
+}
+
+rh_status rh_cpu_acquire(int unit, rh_mem_kind kind, size_t size, void **out) {
+    if (kind == RH_MEM_MANAGED) {
+        RH_TRY(rh_pages_check_room(size));
+        return rh_pages_map(size, out);
+    }
+    RH_TRY(charge(unit, size));
+    const rh_status status = rh_pages_map(size, out);
+    if (status != RH_OK)
+        used_bytes[unit] -= size;
+    return status;
+}
+
+void rh_cpu_release(int unit, rh_mem_kind kind, void *base, size_t size) {
+    rh_pages_unmap(base, size);
+    if (kind != RH_MEM_MANAGED)
+        used_bytes[unit] -= size;
+}
+
+rh_status rh_cpu_free_bytes(int unit, size_t *out) {
+    *out = rh_cpu_device_bytes() - used_bytes[unit];
+    return RH_OK;
+}
+
+rh_status rh_cpu_reserve(int unit, size_t size, size_t alignment, void *hint, void **out) {
+    (void)unit;
+    return rh_pages_reserve(size, alignment, hint, out);
+}
+
+void rh_cpu_unreserve(int unit, void *base, size_t size) {
+    (void)unit;
+    rh_pages_unmap(base, size);
+}
+
+// Only memory that may be exported gets a file, since programs hold more handles than they may
+// have descriptors.
+static rh_status back(rh_physical *physical, bool exportable) {
+    int flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE;
+    if (exportable) {
+        flags = MAP_SHARED;
+        physical->descriptor = memfd_create("rosehip", MFD_CLOEXEC);
+        if (physical->descriptor < 0 || ftruncate(physical->descriptor, (off_t)physical->size) != 0)
+            return system_failure("make a file of", physical->size);
+    }
+    char *base = mmap(NULL, physical->size, PROT_NONE, flags, physical->descriptor, 0);
+    if (base == MAP_FAILED)
+        return system_failure("map", physical->size);
+    physical->base = base;
+    return RH_OK;
+}
+
+rh_status rh_cpu_physical_create(int unit, size_t size, bool exportable, rh_physical **out) {
+    RH_TRY(charge(unit, size));
+    rh_physical *physical = malloc(sizeof *physical);
+    if (physical == NULL) {
+        used_bytes[unit] -= size;
+        return rh_out_of_records();
+    }
+    *physical = (rh_physical){.size = size, .descriptor = -1};
+    const rh_status status = back(physical, exportable);
+    if (status == RH_OK)
+        *out = physical;
+    else
+        rh_cpu_physical_destroy(unit, physical);
+    return status;
+}
+
+void rh_cpu_physical_destroy(int unit, rh_physical *physical) {
+    if (physical->base != NULL)
+        rh_pages_unmap(physical->base, physical->size);
+    if (physical->descriptor >= 0)
+        close(physical->descriptor);
+    used_bytes[unit] -= physical->size;
+    free(physical);
+}
+
+rh_status rh_cpu_map(int unit, void *base, size_t size, rh_physical *physical) {
+    (void)unit;
+    // An old size of 0 makes a second view of shared pages.
+    if (mremap(physical->base, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, base) == MAP_FAILED)
+        return system_failure("map", size);
+    return RH_OK;
+}
+
+rh_status rh_cpu_unmap(int unit, void *base, size_t size) {
+    (void)unit;
+    const int flags = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    if (mmap(base, size, PROT_NONE, flags, -1, 0) == MAP_FAILED)
+        return system_failure("unmap", size);
+    return RH_OK;
+}
+
+// The devices share the process's page tables, so the pages allow what any of them may do.
+rh_status rh_cpu_protect(int unit, void *base, size_t size, rh_access access, rh_access widest) {
+    static const int protections[] = {[RH_ACCESS_NONE] = PROT_NONE,
+                                      [RH_ACCESS_READ] = PROT_READ,
+                                      [RH_ACCESS_READ_WRITE] = PROT_READ | PROT_WRITE};
+    (void)unit, (void)access;
+    return mprotect(base, size, protections[widest]) == 0 ? RH_OK : system_failure("protect", size);
+}
