@@ -1,0 +1,62 @@
+#include "copy/plan.h"
+
+#include "base/util.h"
+
+// The engines spend 2 to 4 us on a copy besides moving its bytes. These sizes take about as long
+// again on an H100, over PCIe 5 and within its memory.
+#define LARGEST_BATCHED_OVER_LINK (256 * RH_KIB)
+#define LARGEST_BATCHED_ON_DEVICE (4 * RH_MIB)
+// The engines take a few nanoseconds for a row, however narrow.
+#define NARROWEST_ENGINE_ROW 128
+#define ENGINE_ALIGNMENT 16
+
+// With four segments, packing and moving overlap for three quarters of a copy. The smallest still
+// moves at two thirds of the link's rate, and the largest at 97%.
+#define LEAST_SEGMENTS 4
+#define SMALLEST_SEGMENT (256 * RH_KIB)
+#define LARGEST_SEGMENT (4 * RH_MIB)
+// Few threads are slower than the link anyway, and gain from staging that stays in their caches.
+#define SEGMENT_PER_THREAD (512 * RH_KIB)
+
+static bool is_host_memory(rh_mem_kind kind) {
+    return kind != RH_MEM_DEVICE && kind != RH_MEM_MANAGED;
+}
+
+rh_route rh_copy_route(const rh_copy_facts *facts) {
+    if (facts->device_is_host || (is_host_memory(facts->dst) && is_host_memory(facts->src))) {
+        if (facts->blocks)
+            return RH_ROUTE_HOST;
+        if (facts->src != RH_MEM_PAGEABLE)
+            return RH_ROUTE_DIRECT;
+        return facts->lane_idle || facts->bytes > RH_UNWAITED_BYTES ? RH_ROUTE_HOST
+                                                                    : RH_ROUTE_SNAPSHOT;
+    }
+    if (facts->fast_paths && facts->src == RH_MEM_PAGEABLE)
+        return RH_ROUTE_UPLOAD;
+    if (facts->fast_paths && facts->dst == RH_MEM_PAGEABLE)
+        return RH_ROUTE_DOWNLOAD;
+    return RH_ROUTE_DIRECT;
+}
+
+rh_carrier rh_copy_carrier(const rh_box *box, rh_reach reach) {
+    if (reach == RH_REACH_NONE)
+        return RH_CARRIER_ENGINES;
+    const bool on_device = reach == RH_REACH_DEVICE;
+    if (!rh_box_is_linear(box))
+        return on_device || box->width < NARROWEST_ENGINE_ROW ? RH_CARRIER_KERNEL
+                                                              : RH_CARRIER_ENGINES;
+    if (rh_overlap(box->dst.base, box->width, box->src.base, box->width))
+        return RH_CARRIER_ENGINES;
+    if (box->width <= (on_device ? LARGEST_BATCHED_ON_DEVICE : LARGEST_BATCHED_OVER_LINK))
+        return RH_CARRIER_BATCH;
+    const bool aligned =
+        ((uintptr_t)box->dst.base | (uintptr_t)box->src.base) % ENGINE_ALIGNMENT == 0;
+    return on_device && !aligned ? RH_CARRIER_KERNEL : RH_CARRIER_ENGINES;
+}
+
+size_t rh_segment_bytes(size_t bytes, unsigned threads) {
+    const size_t largest = rh_min(threads * SEGMENT_PER_THREAD, LARGEST_SEGMENT);
+    const size_t target = rh_clamp(bytes / LEAST_SEGMENTS, SMALLEST_SEGMENT, largest);
+    // Equal segments, so that none is a sliver.
+    return rh_round_up(rh_divide_up(bytes, rh_divide_up(bytes, target)), RH_PAGE_BYTES);
+}

@@ -1,0 +1,46 @@
+// Chooses how a copy travels. Pure functions.
+#pragma once
+
+#include "alloc/allocation.h"
+#include "base/box.h"
+
+typedef enum {
+    RH_ROUTE_HOST,     // Wait for the lane, and copy on the host's threads.
+    RH_ROUTE_SNAPSHOT, // Keep the source's bytes, and copy them on the host when their turn comes.
+    RH_ROUTE_DIRECT,   // Queue it as it is.
+    RH_ROUTE_UPLOAD,   // Through pinned staging memory.
+    RH_ROUTE_DOWNLOAD,
+} rh_route;
+
+typedef struct {
+    rh_mem_kind dst, src;
+    size_t bytes;
+    bool blocks;         // The call returns only when the copy is done.
+    bool lane_idle;      // Only matters when it does not block, and the source is pageable.
+    bool device_is_host; // The host can reach device memory.
+    bool fast_paths;
+} rh_copy_facts;
+
+// A pageable source of at most this size never makes an asynchronous call wait for its stream.
+#define RH_UNWAITED_BYTES ((size_t)1 << 20)
+
+rh_route rh_copy_route(const rh_copy_facts *facts);
+
+// Where the two sides of a queued copy lie, as a kernel on the lane's device sees them.
+typedef enum {
+    RH_REACH_NONE,   // A kernel must not copy it.
+    RH_REACH_LINK,   // One side is pinned host memory.
+    RH_REACH_DEVICE, // Both are the device's own.
+} rh_reach;
+
+typedef enum {
+    RH_CARRIER_ENGINES,
+    RH_CARRIER_BATCH,  // One kernel for it and its neighbours, when it has any.
+    RH_CARRIER_KERNEL, // A kernel of its own.
+} rh_carrier;
+
+// The fastest carrier. The engines still take the copy when no kernel may run.
+rh_carrier rh_copy_carrier(const rh_box *box, rh_reach reach);
+
+// How much of a staged copy of `bytes` goes through one piece of staging memory.
+size_t rh_segment_bytes(size_t bytes, unsigned threads);

@@ -1,0 +1,218 @@
+// Copies between pageable and device memory. The host's threads pack or unpack one segment of
+// pinned staging memory while the device moves others, all in the lane's own order.
+#include "copy/routes.h"
+
+#include "base/bulk.h"
+
+#include <stdlib.h>
+
+// Two of the largest segments keep the link busy for longer than the host needs to wake up.
+#define QUEUED_UPLOAD_BYTES (8 * RH_MIB)
+// Small uploads promise not to wait for a stalled lane, and keep that promise up to this much.
+#define STALLED_UPLOAD_BYTES (32 * RH_MIB)
+// Taking memory back this often lets a series of small uploads stay within the caches.
+#define BYTES_PER_CHECK (512 * RH_KIB)
+#define DOWNLOAD_SEGMENTS 4
+// When staging memory is short, segments shrink down to this.
+#define SMALLEST_LEASE (64 * RH_KIB)
+
+typedef struct {
+    rh_deferred deferred;
+    rh_lane *lane;
+    char *staging;
+    size_t bytes;
+} lease;
+
+typedef struct {
+    rh_box part;  // Of the whole copy.
+    lease *lease; // NULL when there is no staging memory to be had.
+    rh_bulk bulk;
+    rh_ticket ticket;
+} segment;
+
+typedef struct {
+    rh_lane *lane;
+    const rh_box *box;
+    rh_reach reach;
+    size_t bytes, offset, segment_bytes;
+} transfer;
+
+static transfer start_transfer(rh_lane *lane, const rh_box *box, rh_reach reach) {
+    const size_t bytes = rh_box_bytes(box);
+    return (transfer){lane, box, reach, bytes, 0, rh_segment_bytes(bytes, rh_workers_width())};
+}
+
+static lease *take_lease(rh_lane *lane, size_t bytes) {
+    rh_allocation block = {.size = bytes, .kind = RH_MEM_PINNED, .origin = RH_ORIGIN_FREED};
+    lease *taken = malloc(sizeof *taken);
+    if (taken == NULL || rh_heap_alloc(lane->lanes->staging, &block) != RH_OK) {
+        free(taken);
+        return NULL;
+    }
+    *taken = (lease){.lane = lane, .staging = block.base, .bytes = bytes};
+    return taken;
+}
+
+static void end_lease(lease *ended) {
+    rh_heap_free(ended->staging);
+    free(ended);
+}
+
+static void end_queued_lease(rh_deferred *deferred) {
+    lease *ended = RH_CONTAINER(deferred, lease, deferred);
+    ended->lane->staged_bytes -= ended->bytes;
+    end_lease(ended);
+}
+
+static void end_lease_after_work(lease *queued) {
+    rh_lane *lane = queued->lane;
+    queued->deferred.run = end_queued_lease;
+    pthread_mutex_lock(&lane->lock);
+    lane->staged_bytes += queued->bytes;
+    lane->unchecked_staged_bytes += queued->bytes;
+    rh_lane_defer_locked(lane, &queued->deferred);
+    if (lane->unchecked_staged_bytes >= BYTES_PER_CHECK)
+        (void)rh_lane_poll_locked(lane, lane->submitted);
+    pthread_mutex_unlock(&lane->lock);
+}
+
+static void next_segment(transfer *whole, segment *out) {
+    size_t most = whole->segment_bytes;
+    do {
+        out->part = rh_box_part(whole->box, whole->offset, most);
+        out->lease = take_lease(whole->lane, rh_box_bytes(&out->part));
+    } while (out->lease == NULL && (most /= 4) >= SMALLEST_LEASE);
+    if (out->lease == NULL)
+        out->part = rh_box_part(whole->box, whole->offset, whole->segment_bytes);
+    out->bulk.job = (rh_job){NULL};
+    whole->offset += rh_box_bytes(&out->part);
+}
+
+// The segment's way into staging memory, and its way out.
+static rh_box inward(const segment *own) {
+    rh_box box = own->part;
+    box.dst = rh_box_packed(&box, own->lease->staging);
+    rh_box_simplify(&box);
+    return box;
+}
+
+static rh_box outward(const segment *own) {
+    rh_box box = own->part;
+    box.src = rh_box_packed(&box, own->lease->staging);
+    rh_box_simplify(&box);
+    return box;
+}
+
+// The driver has staging memory of its own.
+static rh_status copy_unstaged(rh_lane *lane, const rh_box *part) {
+    RH_TRY(rh_copy_direct(lane, part, RH_REACH_NONE));
+    return rh_lane_wait(lane, lane->submitted);
+}
+
+static rh_status wait_for_room(const transfer *whole) {
+    rh_lane *lane = whole->lane;
+    const bool patient = whole->bytes <= RH_UNWAITED_BYTES && lane->last_stall != 0;
+    const size_t limit = patient ? STALLED_UPLOAD_BYTES : QUEUED_UPLOAD_BYTES;
+    while (lane->staged_bytes > limit) {
+        pthread_mutex_lock(&lane->lock);
+        const rh_ticket oldest = rh_list_empty(&lane->deferred)
+                                     ? 0
+                                     : RH_CONTAINER(lane->deferred.next, rh_deferred, link)->ticket;
+        pthread_mutex_unlock(&lane->lock);
+        RH_TRY(rh_lane_wait(lane, oldest));
+    }
+    return RH_OK;
+}
+
+static void start_packing(transfer *whole, segment *out) {
+    next_segment(whole, out);
+    if (out->lease == NULL)
+        return;
+    const rh_box box = inward(out);
+    rh_bulk_start(&out->bulk, &box, RH_STORES_CACHED);
+}
+
+// With a status other than RH_OK, only gives back what the segment holds.
+static rh_status send_packed(const transfer *whole, segment *own, rh_status status) {
+    rh_bulk_finish(&own->bulk);
+    if (own->lease == NULL)
+        return status == RH_OK ? copy_unstaged(whole->lane, &own->part) : status;
+    const rh_box box = outward(own);
+    if (status == RH_OK)
+        status = rh_copy_direct(whole->lane, &box, whole->reach);
+    end_lease_after_work(own->lease);
+    return status;
+}
+
+rh_status rh_copy_upload(rh_lane *lane, const rh_box *box, rh_reach reach) {
+    transfer whole = start_transfer(lane, box, reach);
+    segment segments[2];
+    RH_TRY(wait_for_room(&whole));
+    start_packing(&whole, &segments[0]);
+    rh_status status = RH_OK;
+    size_t current = 0;
+    // Offering the next segment first leaves no thread idle while the slowest finishes this one.
+    for (; status == RH_OK && whole.offset < whole.bytes; current ^= 1) {
+        start_packing(&whole, &segments[current ^ 1]);
+        status = send_packed(&whole, &segments[current], RH_OK);
+        if (status == RH_OK)
+            status = wait_for_room(&whole);
+    }
+    return send_packed(&whole, &segments[current], status);
+}
+
+static rh_status request_segment(transfer *whole, segment *out) {
+    rh_lane *lane = whole->lane;
+    next_segment(whole, out);
+    out->ticket = 0;
+    if (out->lease == NULL)
+        return copy_unstaged(lane, &out->part);
+    const rh_box box = inward(out);
+    RH_TRY(rh_copy_direct(lane, &box, whole->reach));
+    rh_checkpoint *checkpoint;
+    pthread_mutex_lock(&lane->lock);
+    out->ticket = lane->submitted;
+    rh_status status = rh_lane_flush_locked(lane);
+    if (status == RH_OK && !rh_lane_known_idle(lane))
+        status = rh_lane_checkpoint_locked(lane, out->ticket, &checkpoint);
+    pthread_mutex_unlock(&lane->lock);
+    return status;
+}
+
+static rh_status start_unpacking(const transfer *whole, segment *own) {
+    if (own->lease == NULL)
+        return RH_OK;
+    RH_TRY(rh_lane_wait(whole->lane, own->ticket));
+    const rh_box box = outward(own);
+    rh_bulk_start(&own->bulk, &box, rh_stores_for(whole->bytes));
+    return RH_OK;
+}
+
+static void finish_unpacking(segment *own, bool device_done) {
+    rh_bulk_finish(&own->bulk);
+    if (own->lease != NULL)
+        (device_done ? end_lease : end_lease_after_work)(own->lease);
+}
+
+rh_status rh_copy_download(rh_lane *lane, const rh_box *box, rh_reach reach) {
+    transfer whole = start_transfer(lane, box, reach);
+    segment ring[DOWNLOAD_SEGMENTS];
+    size_t requested = 0;
+    size_t started = 0;
+    size_t finished = 0;
+    // Other lanes need the staging memory that this one would hold for the length of its stall.
+    rh_status status =
+        whole.bytes > RH_UNWAITED_BYTES ? rh_lane_wait(lane, lane->last_stall) : RH_OK;
+    while (status == RH_OK && (whole.offset < whole.bytes || started < requested)) {
+        if (whole.offset < whole.bytes && requested - finished < DOWNLOAD_SEGMENTS) {
+            status = request_segment(&whole, &ring[requested++ % DOWNLOAD_SEGMENTS]);
+            continue;
+        }
+        status = start_unpacking(&whole, &ring[started++ % DOWNLOAD_SEGMENTS]);
+        if (started - finished > 1)
+            finish_unpacking(&ring[finished++ % DOWNLOAD_SEGMENTS], true);
+    }
+    while (finished < requested)
+        finish_unpacking(&ring[finished++ % DOWNLOAD_SEGMENTS], status == RH_OK);
+    return status;
+}
