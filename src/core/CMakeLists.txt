@@ -1,0 +1,14 @@
+# One library under both HIP and HSA, so that a pointer from one works in the other.
+add_library(rosehip_core SHARED
+    caches.c device.c event.c launch.c memory.c modules.c pool.c regions.c registration.c stream.c
+    symbols.c transfer.c virtual.c)
+set_target_properties(rosehip_core PROPERTIES OUTPUT_NAME rosehip SOVERSION ${PROJECT_VERSION})
+target_include_directories(rosehip_core PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(rosehip_core PRIVATE
+    $<LINK_LIBRARY:WHOLE_ARCHIVE,rh_copy,rh_backend,rh_alloc,rh_kernel,rh_base>)
+foreach(layer rh_backend rh_alloc rh_kernel rh_base)
+    set_property(TARGET rosehip_core PROPERTY LINK_LIBRARY_OVERRIDE_${layer} WHOLE_ARCHIVE)
+endforeach()
+# It stays loaded after dlclose, since its threads do.
+target_link_options(rosehip_core PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic)
+install(TARGETS rosehip_core LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_SKIP)

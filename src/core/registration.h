@@ -3,6 +3,7 @@
 // pin never outlives its registration.
 #pragma once
 
+#include "base/mappings.h"
 #include "core/device.h"
 
 rh_status rh_host_register(rh_device *device, void *base, size_t size, uint32_t flags);
@@ -14,12 +15,9 @@ rh_status rh_host_device_pointer(void *address, void **out);
 
 // For the rest of the core.
 
-typedef struct {
-    bool writable;
-    bool shared; // Another address may reach the same bytes.
-} rh_pin_traits;
-
-// Pins the registration that rh_memory_find described, if it is pending.
-rh_status rh_registration_pin(const rh_allocation *allocation, rh_pin_traits *out);
+// Both take a registration as rh_memory_find described it.
+rh_mapping_traits rh_registration_traits(const rh_allocation *allocation);
+// Pins it if it is pending. Returns false when devices cannot reach it.
+bool rh_registration_pin(const rh_allocation *allocation);
 // Pins all that are pending, since a kernel may reach any of them. Skips those that were unmapped.
 rh_status rh_registrations_pin_all(void);

@@ -1,0 +1,79 @@
+#include "core/event.h"
+
+#include "core/state.h"
+
+#include <stdlib.h>
+
+rh_status rh_event_create(rh_device *device, rh_marker_flags marker_flags, uint32_t flags,
+                          rh_event **out) {
+    RH_TRY(rh_device_open(device));
+    rh_event *event = malloc(sizeof *event);
+    if (event == NULL)
+        return rh_out_of_records();
+    *event = (rh_event){.device = device, .marker_flags = marker_flags, .flags = flags};
+    rh_status status = device->backend->marker_create(device->unit, marker_flags, &event->marker);
+    if (status != RH_OK)
+        goto free_event;
+    if ((status = rh_handle_create(RH_HANDLE_EVENT, event, &event->handle)) != RH_OK)
+        goto destroy_marker;
+    *out = event;
+    return RH_OK;
+destroy_marker:
+    device->backend->marker_destroy(event->marker);
+free_event:
+    free(event);
+    return status;
+}
+
+rh_status rh_event_destroy(rh_event *event) {
+    if (rh_handle_destroy(RH_HANDLE_EVENT, event->handle) == NULL)
+        return rh_fail(RH_BAD_HANDLE, "another thread destroyed the event");
+    event->device->backend->marker_destroy(event->marker);
+    free(event);
+    return RH_OK;
+}
+
+rh_status rh_event_find(const void *handle, rh_event **out) {
+    if ((*out = rh_handle_find(RH_HANDLE_EVENT, handle)) == NULL)
+        return rh_fail(RH_BAD_HANDLE, "event = %p was destroyed, or never made", handle);
+    return rh_fault();
+}
+
+rh_status rh_event_record(rh_event *event, rh_stream *stream) {
+    if (stream->device != event->device)
+        return rh_fail(RH_BAD_HANDLE, "the event is of device %d, and the stream of device %d",
+                       event->device->ordinal, stream->device->ordinal);
+    RH_TRY(rh_stream_submit(stream,
+                            &(rh_command){.type = RH_COMMAND_RECORD, .marker = event->marker}));
+    atomic_store_explicit(&event->recorded, true, memory_order_release);
+    return RH_OK;
+}
+
+rh_status rh_event_follow(rh_event *event, rh_stream *stream) {
+    const rh_status status = rh_event_query(event);
+    if (status != RH_NOT_READY)
+        return status;
+    return rh_stream_submit(stream,
+                            &(rh_command){.type = RH_COMMAND_FOLLOW, .marker = event->marker});
+}
+
+rh_status rh_event_query(rh_event *event) {
+    return event->device->backend->marker_query(event->marker);
+}
+
+rh_status rh_event_synchronize(rh_event *event) {
+    RH_TRY(event->device->backend->marker_wait(event->marker));
+    rh_pools_settle(event->device);
+    return RH_OK;
+}
+
+rh_status rh_event_elapsed(rh_event *start, rh_event *end, float *milliseconds) {
+    if (!(start->marker_flags & end->marker_flags & RH_MARKER_TIMED))
+        return rh_fail(RH_BAD_HANDLE, "an event was made with timing disabled");
+    if (!start->recorded || !end->recorded)
+        return rh_fail(RH_BAD_HANDLE, "an event was never recorded");
+    if (start->device != end->device)
+        return rh_fail(RH_BAD_HANDLE, "the events are of devices %d and %d", start->device->ordinal,
+                       end->device->ordinal);
+    return start->device->backend->marker_elapsed(start->marker, end->marker, milliseconds);
+}

@@ -1,0 +1,98 @@
+#include "core/launch.h"
+
+#include "core/modules.h"
+#include "core/registration.h"
+#include "core/state.h"
+
+static uint64_t volume(const uint32_t sizes[3]) {
+    return (uint64_t)sizes[0] * sizes[1] * sizes[2];
+}
+
+static rh_status check_sizes(const char *what, const uint32_t sizes[3], const int limits[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        if (sizes[axis] == 0 || sizes[axis] > (uint32_t)limits[axis])
+            return rh_fail(RH_BAD_LAUNCH_SHAPE, "the %s has %u along %c, which must be 1 to %d",
+                           what, sizes[axis], "xyz"[axis], limits[axis]);
+    return RH_OK;
+}
+
+static rh_status check_shape(const rh_device_info *limits, const rh_kernel_info *kernel,
+                             const rh_launch_shape *shape) {
+    RH_TRY(check_sizes("block", shape->block, limits->max_block));
+    RH_TRY(check_sizes("grid", shape->grid, limits->max_grid));
+    const size_t threads = volume(shape->block);
+    if (threads > (size_t)limits->max_threads_per_block)
+        return rh_fail(RH_BAD_LAUNCH_SHAPE, "the block has %zu threads, and the device allows %d",
+                       threads, limits->max_threads_per_block);
+    if (kernel->max_threads != 0 && threads > kernel->max_threads)
+        return rh_fail(RH_LAUNCH_TOO_LARGE, "the block has %zu threads, and %s is bounded at %u",
+                       threads, kernel->name, kernel->max_threads);
+    const size_t shared = (size_t)kernel->static_shared_bytes + shape->dynamic_shared_bytes;
+    if (shared > (size_t)limits->shared_bytes_per_block)
+        return rh_fail(RH_BAD_ARGUMENT, "%s needs %zu bytes of shared memory, and a block has %d",
+                       kernel->name, shared, limits->shared_bytes_per_block);
+    return RH_OK;
+}
+
+static rh_status check_resident(const rh_device *device, const rh_kernel *kernel,
+                                const rh_launch_shape *shape) {
+    int per_unit;
+    RH_TRY(device->backend->kernel_occupancy(kernel->code, kernel->index, (int)volume(shape->block),
+                                             shape->dynamic_shared_bytes, &per_unit));
+    const size_t most = (size_t)per_unit * (size_t)device->info.compute_units;
+    if (volume(shape->grid) <= most)
+        return RH_OK;
+    return rh_fail(RH_COOPERATIVE_TOO_LARGE, "the grid has %zu blocks, and %zu can run at once",
+                   (size_t)volume(shape->grid), most);
+}
+
+static rh_status check_arguments(const rh_kernel_info *kernel, void *const *arguments) {
+    for (uint32_t i = 0; i < kernel->param_count; i++)
+        if (arguments == NULL || arguments[i] == NULL)
+            return rh_fail(RH_BAD_ARGUMENT, "argument %u of %s is missing", i, kernel->name);
+    return RH_OK;
+}
+
+rh_status rh_kernel_launch(rh_stream *stream, const void *key, const rh_launch_shape *shape,
+                           void *const *arguments) {
+    rh_device *device = stream->device;
+    rh_kernel kernel;
+    RH_TRY(rh_kernel_find(device, key, &kernel));
+    RH_TRY(check_shape(&device->info, kernel.info, shape));
+    RH_TRY(check_arguments(kernel.info, arguments));
+    if (shape->cooperative)
+        RH_TRY(check_resident(device, &kernel, shape));
+    rh_modules_load_all(device);
+    RH_TRY(rh_stream_order(stream));
+    RH_TRY(rh_lane_flush(rh_stream_lane(stream)));
+
+    const rh_command command = {.type = RH_COMMAND_LAUNCH,
+                                .launch = {kernel.code, kernel.index, *shape, arguments}};
+    // From here a new registration pins at once, so none can slip in between the two steps.
+    rh_lanes_begin_stall(rh_device_lanes(device));
+    rh_status status = rh_registrations_pin_all();
+    if (status == RH_OK)
+        status = rh_lane_submit(rh_stream_lane(stream), &command);
+    rh_lanes_end_stall(rh_device_lanes(device));
+    return status;
+}
+
+rh_status rh_kernel_get_usage(rh_device *device, const void *key, rh_kernel_usage *out) {
+    rh_kernel kernel;
+    RH_TRY(rh_kernel_find(device, key, &kernel));
+    return device->backend->kernel_usage(kernel.code, kernel.index, out);
+}
+
+rh_status rh_kernel_get_occupancy(rh_device *device, const void *key, int threads,
+                                  size_t dynamic_shared_bytes, int *out) {
+    rh_kernel kernel;
+    RH_TRY(rh_kernel_find(device, key, &kernel));
+    if (threads <= 0)
+        return rh_fail(RH_BAD_ARGUMENT, "the block size is %d", threads);
+    *out = 0;
+    if (threads > device->info.max_threads_per_block ||
+        dynamic_shared_bytes > (size_t)device->info.shared_bytes_per_block)
+        return RH_OK;
+    return device->backend->kernel_occupancy(kernel.code, kernel.index, threads,
+                                             dynamic_shared_bytes, out);
+}

@@ -1,0 +1,97 @@
+#include "core/memory.h"
+
+#include "core/caches.h"
+#include "core/regions.h"
+#include "core/state.h"
+#include "core/virtual.h"
+
+rh_status rh_memory_alloc(rh_device *device, rh_mem_kind kind, size_t size, uint32_t flags,
+                          void *owner, void **out) {
+    *out = NULL;
+    RH_TRY(rh_device_open(device));
+    if (size == 0)
+        return RH_OK;
+    rh_heap *heap = rh_cache_heap(device, kind);
+    rh_allocation allocation = {.size = size,
+                                .owner = owner,
+                                .kind = kind,
+                                .origin = RH_ORIGIN_HEAP,
+                                .device = device->ordinal,
+                                .flags = flags};
+    rh_status status = rh_heap_alloc(heap, &allocation);
+    if (status == RH_NO_MEMORY && rh_caches_make_room(device, kind, size))
+        status = rh_heap_alloc(heap, &allocation);
+    if (status == RH_OK)
+        *out = allocation.base;
+    return status;
+}
+
+rh_status rh_memory_detach(void *base, unsigned kinds, rh_block **block, rh_allocation *out) {
+    static const char *const names[] = {[RH_MEM_PINNED] = "pinned",
+                                        [RH_MEM_REGISTERED] = "registered",
+                                        [RH_MEM_MANAGED] = "managed",
+                                        [RH_MEM_DEVICE] = "device"};
+    RH_TRY(rh_fault());
+    if ((*block = rh_heap_detach(base, kinds, out)) != NULL)
+        return RH_OK;
+    const rh_allocation found = rh_memory_find(base);
+    if (!rh_allocation_live(&found))
+        return rh_fail(RH_BAD_ARGUMENT, "%p was freed already, or never allocated", base);
+    if (found.base != base)
+        return rh_fail(RH_BAD_ARGUMENT, "%p is %td bytes into the allocation at %p", base,
+                       (char *)base - found.base, (void *)found.base);
+    return rh_fail(RH_BAD_ARGUMENT, "%p is %s memory that this call does not free", base,
+                   names[found.kind]);
+}
+
+static rh_status free_memory(void *base, unsigned kinds, bool may_be_in_use) {
+    rh_block *block = NULL;
+    rh_allocation allocation;
+    if (base == NULL)
+        return RH_OK;
+    RH_TRY(rh_memory_detach(base, kinds, &block, &allocation));
+    rh_device *device = rh_device_at(allocation.device);
+    rh_stream *stream = NULL;
+    rh_status status = RH_OK;
+    if (allocation.origin == RH_ORIGIN_POOL)
+        status = rh_stream_null(device, &stream);
+    else if (may_be_in_use)
+        status = rh_lanes_wait(rh_device_lanes(device));
+    if (status != RH_OK) {
+        rh_heap_attach(block, &allocation);
+        return status;
+    }
+    if (stream != NULL)
+        return rh_pool_free_block(stream, block, &allocation);
+    rh_heap_release(block);
+    rh_caches_sweep_soon();
+    return RH_OK;
+}
+
+rh_status rh_memory_free(void *base, unsigned kinds) {
+    return free_memory(base, kinds, true);
+}
+
+rh_status rh_memory_free_unused(void *base, unsigned kinds) {
+    return free_memory(base, kinds, false);
+}
+
+rh_allocation rh_memory_find(const void *address) {
+    rh_allocation found;
+    if (rh_heap_find(address, &found))
+        return found;
+    if (!rh_regions_find(address, 1, &found))
+        return (rh_allocation){.kind = RH_MEM_PAGEABLE, .origin = RH_ORIGIN_NONE};
+    if (found.origin == RH_ORIGIN_RESERVATION)
+        rh_virtual_describe(address, &found);
+    return found;
+}
+
+rh_status rh_memory_info(rh_device *device, size_t *free_bytes, size_t *total_bytes) {
+    RH_TRY(rh_device_open(device));
+    RH_TRY(device->backend->free_bytes(device->unit, free_bytes));
+    const rh_heap_usage usage = rh_heap_measure(rh_cache_heap(device, RH_MEM_DEVICE));
+    *total_bytes = device->info.memory_bytes;
+    *free_bytes = rh_min(*free_bytes + usage.reserved - usage.used, *total_bytes);
+    return RH_OK;
+}

@@ -1,0 +1,253 @@
+#include "core/stream.h"
+
+#include "core/memory.h"
+#include "core/modules.h"
+#include "core/registration.h"
+#include "core/state.h"
+
+#include <stdlib.h>
+
+static rh_stream_state *state_of_lane(rh_lane *lane) {
+    return RH_CONTAINER(lane, rh_stream_state, lane);
+}
+
+static void free_stream(rh_lane *lane) {
+    free(state_of_lane(lane));
+}
+
+static bool has_handle(rh_stream_kind kind) {
+    return kind == RH_STREAM_BLOCKING || kind == RH_STREAM_INDEPENDENT;
+}
+
+rh_status rh_stream_create(rh_device *device, rh_stream_kind kind, int priority, rh_stream **out) {
+    static _Atomic uint64_t streams_made;
+    rh_device_state *owner = rh_device_state_of(device);
+    RH_TRY(rh_device_open(device));
+    rh_stream_state *state = calloc(1, sizeof *state);
+    if (state == NULL)
+        return rh_out_of_records();
+    priority = priority < RH_PRIORITY_HIGHEST ? RH_PRIORITY_HIGHEST : priority;
+    priority = priority > RH_PRIORITY_LOWEST ? RH_PRIORITY_LOWEST : priority;
+    state->public = (rh_stream){device, NULL, kind, priority, ++streams_made};
+    rh_status status = rh_lane_init(&state->lane, &owner->lanes, priority, free_stream);
+    if (status != RH_OK) {
+        free(state);
+        return status;
+    }
+    state->lane.group = kind == RH_STREAM_BLOCKING ? &owner->active_blocking_streams : NULL;
+    if (has_handle(kind)) {
+        if ((status = rh_handle_create(RH_HANDLE_STREAM, state, &state->public.handle)) != RH_OK) {
+            rh_lane_release(&state->lane);
+            return status;
+        }
+        pthread_mutex_lock(&owner->lock);
+        rh_list_append(&owner->streams, &state->link);
+        pthread_mutex_unlock(&owner->lock);
+    }
+    *out = &state->public;
+    return RH_OK;
+}
+
+static rh_status destroy(rh_stream_state *state) {
+    rh_device_state *owner = rh_device_state_of(state->public.device);
+    RH_TRY(rh_lane_wait(&state->lane, state->lane.submitted));
+    if (has_handle(state->public.kind)) {
+        if (rh_handle_destroy(RH_HANDLE_STREAM, state->public.handle) == NULL)
+            return rh_fail(RH_STREAM_DESTROYED, "another thread destroyed the stream");
+        pthread_mutex_lock(&owner->lock);
+        rh_list_remove(&state->link);
+        pthread_mutex_unlock(&owner->lock);
+    }
+    rh_lane_release(&state->lane);
+    return RH_OK;
+}
+
+rh_status rh_stream_destroy(rh_stream *stream) {
+    rh_stream_state *state = (rh_stream_state *)stream;
+    if (stream->kind == RH_STREAM_NULL || state->per_thread)
+        return rh_fail(RH_BAD_HANDLE, "the null and per-thread streams cannot be destroyed");
+    return destroy(state);
+}
+
+rh_status rh_streams_destroy_all(rh_device *device) {
+    rh_device_state *owner = rh_device_state_of(device);
+    for (;;) {
+        pthread_mutex_lock(&owner->lock);
+        rh_link *first = owner->streams.next;
+        pthread_mutex_unlock(&owner->lock);
+        if (first == &owner->streams)
+            return RH_OK;
+        RH_TRY(destroy(RH_CONTAINER(first, rh_stream_state, link)));
+    }
+}
+
+rh_status rh_stream_null(rh_device *device, rh_stream **out) {
+    rh_stream_state *_Atomic *slot = &rh_device_state_of(device)->null_stream;
+    if (*slot == NULL) {
+        rh_stream *made = NULL;
+        rh_stream_state *none = NULL;
+        RH_TRY(rh_stream_create(device, RH_STREAM_NULL, 0, &made));
+        if (!atomic_compare_exchange_strong(slot, &none, (rh_stream_state *)made))
+            rh_lane_release(rh_stream_lane(made));
+    }
+    *out = &(*slot)->public;
+    return RH_OK;
+}
+
+// Handles and not pointers, since a reset destroys the streams behind a thread's back.
+typedef struct {
+    rh_task task;
+    rh_handle handles[RH_MAX_DEVICES];
+} thread_streams;
+
+static pthread_key_t thread_streams_key;
+
+static void destroy_thread_streams(rh_task *task) {
+    thread_streams *own = RH_CONTAINER(task, thread_streams, task);
+    for (size_t i = 0; i < RH_MAX_DEVICES && rh_fault() == RH_OK; i++) {
+        rh_stream_state *state = rh_handle_find(RH_HANDLE_STREAM, own->handles[i]);
+        if (state != NULL)
+            (void)destroy(state);
+    }
+    free(own);
+}
+
+// A thread's end does not wait for its streams.
+static void end_thread_streams(void *argument) {
+    thread_streams *own = argument;
+    bool busy = false;
+    for (size_t i = 0; i < RH_MAX_DEVICES; i++) {
+        const rh_stream_state *state = rh_handle_find(RH_HANDLE_STREAM, own->handles[i]);
+        busy |= state != NULL && !rh_lane_known_idle(&state->lane);
+    }
+    own->task.run = destroy_thread_streams;
+    if (!busy || rh_task_post(&own->task) != RH_OK)
+        destroy_thread_streams(&own->task);
+}
+
+static void make_key(void) {
+    pthread_key_create(&thread_streams_key, end_thread_streams);
+}
+
+static rh_status find_per_thread(rh_device *device, rh_stream **out) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_key);
+    thread_streams *own = pthread_getspecific(thread_streams_key);
+    if (own == NULL) {
+        own = calloc(1, sizeof *own);
+        if (own == NULL || pthread_setspecific(thread_streams_key, own) != 0) {
+            free(own);
+            return rh_out_of_records();
+        }
+    }
+    if ((*out = rh_handle_find(RH_HANDLE_STREAM, own->handles[device->ordinal])) != NULL)
+        return RH_OK;
+    RH_TRY(rh_stream_create(device, RH_STREAM_BLOCKING, 0, out));
+    ((rh_stream_state *)*out)->per_thread = true;
+    own->handles[device->ordinal] = (*out)->handle;
+    return RH_OK;
+}
+
+rh_status rh_stream_find(const void *handle, rh_stream **out) {
+    if ((*out = rh_handle_find(RH_HANDLE_STREAM, handle)) != NULL)
+        return rh_fault();
+    rh_device *device;
+    RH_TRY(rh_device_current(&device));
+    if (handle == NULL || handle == RH_STREAM_LEGACY)
+        return rh_stream_null(device, out);
+    if (handle == RH_STREAM_PER_THREAD)
+        return find_per_thread(device, out);
+    return rh_fail(RH_STREAM_DESTROYED, "stream = %p was destroyed, or never made", handle);
+}
+
+static rh_status follow_once(rh_lane *lane, rh_lane *other, _Atomic rh_ticket *followed) {
+    const rh_ticket ticket = other->submitted;
+    if (ticket <= *followed || ticket <= other->completed)
+        return RH_OK;
+    RH_TRY(rh_lane_follow(lane, other, ticket));
+    *followed = ticket;
+    return RH_OK;
+}
+
+static rh_status follow_blocking(rh_lane *other, void *context) {
+    rh_stream_state *state = state_of_lane(other);
+    if (other->group == NULL)
+        return RH_OK;
+    // A stream that nobody waits for would stay active, and slow each of the null stream's calls.
+    if (state->followed_by_null == other->submitted)
+        (void)rh_lane_poll(other, state->followed_by_null);
+    return follow_once(context, other, &state->followed_by_null);
+}
+
+// Visits the blocking streams that have work, if `stream` is the null stream.
+static rh_status each_covered(rh_stream *stream, rh_status (*visit)(rh_lane *, void *)) {
+    rh_device_state *owner = rh_device_state_of(stream->device);
+    if (stream->kind != RH_STREAM_NULL || owner->active_blocking_streams == 0)
+        return RH_OK;
+    return rh_lanes_each(&owner->lanes, visit, rh_stream_lane(stream));
+}
+
+rh_status rh_stream_order(rh_stream *stream) {
+    rh_stream_state *state = (rh_stream_state *)stream;
+    rh_stream_state *null = rh_device_state_of(stream->device)->null_stream;
+    if (stream->kind == RH_STREAM_BLOCKING && null != NULL)
+        return follow_once(&state->lane, &null->lane, &state->null_followed);
+    return each_covered(stream, follow_blocking);
+}
+
+static rh_status poll_blocking(rh_lane *lane, void *unused) {
+    (void)unused;
+    return lane->group != NULL ? rh_lane_poll(lane, lane->submitted) : RH_OK;
+}
+
+static rh_status wait_blocking(rh_lane *lane, void *unused) {
+    (void)unused;
+    return lane->group != NULL ? rh_lane_wait(lane, lane->submitted) : RH_OK;
+}
+
+rh_status rh_stream_query(rh_stream *stream) {
+    rh_lane *lane = rh_stream_lane(stream);
+    RH_TRY(rh_lane_poll(lane, lane->submitted));
+    return each_covered(stream, poll_blocking);
+}
+
+rh_status rh_stream_synchronize(rh_stream *stream) {
+    rh_lane *lane = rh_stream_lane(stream);
+    RH_TRY(rh_lane_wait(lane, lane->submitted));
+    RH_TRY(each_covered(stream, wait_blocking));
+    rh_pools_settle(stream->device);
+    return RH_OK;
+}
+
+rh_status rh_stream_submit(rh_stream *stream, const rh_command *command) {
+    RH_TRY(rh_stream_order(stream));
+    return rh_lane_submit(rh_stream_lane(stream), command);
+}
+
+rh_status rh_stream_call(rh_stream *stream, rh_call call) {
+    rh_modules_load_all(stream->device);
+    return rh_stream_submit(stream, &(rh_command){.type = RH_COMMAND_CALL, .call = call});
+}
+
+static rh_status submit_word(rh_stream *stream, rh_command_type type, const rh_word *word) {
+    const rh_allocation allocation = rh_memory_find(word->address);
+    if (!rh_allocation_live(&allocation) ||
+        !rh_allocation_holds(&allocation, word->address, word->bytes))
+        return rh_fail(RH_BAD_ARGUMENT, "%p is not in device or pinned memory", word->address);
+    if ((uintptr_t)word->address % word->bytes != 0)
+        return rh_fail(RH_BAD_ARGUMENT, "%p is not aligned to %u bytes", word->address,
+                       word->bytes);
+    void *reached;
+    if (allocation.origin == RH_ORIGIN_REGISTRATION)
+        RH_TRY(rh_host_device_pointer(word->address, &reached));
+    return rh_stream_submit(stream, &(rh_command){.type = type, .word = *word});
+}
+
+rh_status rh_stream_write_word(rh_stream *stream, const rh_word *word) {
+    return submit_word(stream, RH_COMMAND_WRITE_WORD, word);
+}
+
+rh_status rh_stream_await_word(rh_stream *stream, const rh_word *word) {
+    rh_modules_load_all(stream->device);
+    return submit_word(stream, RH_COMMAND_AWAIT_WORD, word);
+}

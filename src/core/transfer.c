@@ -1,0 +1,179 @@
+#include "core/transfer.h"
+
+#include "base/bulk.h"
+#include "copy/routes.h"
+#include "core/memory.h"
+#include "core/registration.h"
+#include "core/state.h"
+#include "core/virtual.h"
+
+typedef struct {
+    rh_allocation memory;
+    bool local;   // It is the memory of the stream's own device.
+    bool aliased; // Other addresses may reach the same bytes.
+} place;
+
+static rh_status check_registration(const char *name, rh_access access, place *out) {
+    const rh_mapping_traits traits = rh_registration_traits(&out->memory);
+    out->aliased = traits.shared;
+    if (access == RH_ACCESS_READ_WRITE && !traits.writable)
+        return rh_fail(RH_BAD_ARGUMENT, "%s is in the read-only range registered at %p", name,
+                       (void *)out->memory.base);
+    return RH_OK;
+}
+
+static rh_status locate(const rh_device *device, const rh_box *box, const rh_side *side,
+                        rh_access access, place *out) {
+    const char *name = access == RH_ACCESS_READ ? "the source" : "the destination";
+    void *base = side->base;
+    if (base == NULL)
+        return rh_fail(RH_BAD_ARGUMENT, "%s is NULL", name);
+    if (!rh_box_is_linear(box) && side->pitch < box->width)
+        return rh_fail(RH_BAD_PITCH, "%s has a pitch of %zu, below the width of %zu", name,
+                       side->pitch, box->width);
+    const size_t extent = rh_box_extent(box, side);
+    if (extent > RH_MAX_BYTES || (box->depth > 1 && side->slice / side->pitch < box->height))
+        return rh_fail(RH_BAD_ARGUMENT, "%s cannot hold %zu x %zu x %zu bytes", name, box->width,
+                       box->height, box->depth);
+    const rh_allocation *memory = &out->memory;
+    out->memory = rh_memory_find(base);
+    out->local = memory->kind == RH_MEM_DEVICE && memory->device == device->ordinal;
+    out->aliased = memory->origin == RH_ORIGIN_MAPPING || memory->origin == RH_ORIGIN_IMPORT;
+    if (memory->origin == RH_ORIGIN_NONE)
+        return RH_OK;
+    if (memory->origin == RH_ORIGIN_MAPPING)
+        return rh_virtual_check(base, extent, device, access, &out->local);
+    if (!rh_allocation_live(memory))
+        return rh_fail(RH_BAD_ARGUMENT, "%s, %p, is freed or unmapped memory", name, base);
+    if (!rh_allocation_holds(memory, base, extent))
+        return rh_fail(RH_BAD_ARGUMENT, "%s, %zu bytes at %p, runs past the %zu bytes at %p", name,
+                       extent, base, memory->size, (void *)memory->base);
+    return memory->origin == RH_ORIGIN_REGISTRATION ? check_registration(name, access, out) : RH_OK;
+}
+
+static rh_status check_direction(rh_direction direction, rh_mem_kind dst, rh_mem_kind src) {
+    const bool dst_pageable = dst == RH_MEM_PAGEABLE;
+    const bool src_pageable = src == RH_MEM_PAGEABLE;
+    if ((direction == RH_DIRECTION_HOST_TO_DEVICE && dst_pageable) ||
+        (direction == RH_DIRECTION_DEVICE_TO_HOST && src_pageable) ||
+        (direction == RH_DIRECTION_DEVICE_TO_DEVICE && dst_pageable && src_pageable))
+        return rh_fail(RH_BAD_ARGUMENT,
+                       "the kind of copy names a device, but %s is pageable memory",
+                       direction == RH_DIRECTION_DEVICE_TO_HOST ? "the source" : "the destination");
+    return RH_OK;
+}
+
+static bool copy_blocks(const rh_allocation *dst, const rh_allocation *src, rh_call_mode mode) {
+    if (mode == RH_CALL_PLAIN)
+        return dst->kind != RH_MEM_DEVICE || src->kind != RH_MEM_DEVICE ||
+               dst->device != src->device;
+    return dst->kind == RH_MEM_PAGEABLE ||
+           (dst->kind != RH_MEM_DEVICE && src->kind != RH_MEM_DEVICE &&
+            src->kind != RH_MEM_PAGEABLE);
+}
+
+// A registered range whose pin fails still works, as the pageable memory that it is.
+static void pin_if_needed(place *own, const place *other) {
+    const bool device_copies =
+        other->memory.kind == RH_MEM_DEVICE || other->memory.kind == RH_MEM_MANAGED;
+    if (own->memory.kind == RH_MEM_REGISTERED && device_copies &&
+        !rh_registration_pin(&own->memory))
+        own->memory.kind = RH_MEM_PAGEABLE;
+}
+
+// Pageable memory counts as the pinned staging memory that stands in for it.
+static bool kernel_reaches(const place *own) {
+    const rh_mem_kind kind = own->memory.kind;
+    return !own->aliased && kind != RH_MEM_MANAGED && (kind != RH_MEM_DEVICE || own->local);
+}
+
+static rh_reach reach_of(const rh_device *device, const place *dst, const place *src) {
+    if (!device->backend->has_copy_kernels || !kernel_reaches(dst) || !kernel_reaches(src))
+        return RH_REACH_NONE;
+    return dst->local && src->local ? RH_REACH_DEVICE : RH_REACH_LINK;
+}
+
+static rh_status take_route(rh_lane *lane, const rh_box *box, const rh_copy_facts *facts,
+                            rh_reach reach) {
+    bool waits = facts->blocks;
+    switch (rh_copy_route(facts)) {
+    case RH_ROUTE_HOST:
+        return rh_copy_on_host(lane, box);
+    case RH_ROUTE_SNAPSHOT:
+        return rh_copy_snapshot(lane, box);
+    case RH_ROUTE_DOWNLOAD:
+        return rh_copy_download(lane, box, reach);
+    case RH_ROUTE_UPLOAD:
+        RH_TRY(rh_copy_upload(lane, box, reach));
+        break;
+    case RH_ROUTE_DIRECT:
+        RH_TRY(rh_copy_direct(lane, box, reach));
+        waits |= facts->src == RH_MEM_PAGEABLE;
+        break;
+    }
+    return waits ? rh_lane_wait(lane, lane->submitted) : RH_OK;
+}
+
+static bool is_empty(const rh_box *box) {
+    return box->width == 0 || box->height == 0 || box->depth == 0;
+}
+
+rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, rh_call_mode mode) {
+    const rh_device *device = stream->device;
+    rh_lane *lane = rh_stream_lane(stream);
+    place dst;
+    place src;
+    if (is_empty(box))
+        return RH_OK;
+    RH_TRY(locate(device, box, &box->dst, RH_ACCESS_READ_WRITE, &dst));
+    RH_TRY(locate(device, box, &box->src, RH_ACCESS_READ, &src));
+    RH_TRY(check_direction(direction, dst.memory.kind, src.memory.kind));
+    pin_if_needed(&dst, &src);
+    pin_if_needed(&src, &dst);
+    RH_TRY(rh_stream_order(stream));
+
+    rh_box simple = *box;
+    rh_box_simplify(&simple);
+    rh_copy_facts facts = {.dst = dst.memory.kind,
+                           .src = src.memory.kind,
+                           .bytes = rh_box_bytes(box),
+                           .blocks = copy_blocks(&dst.memory, &src.memory, mode),
+                           .device_is_host = device->backend->is_host,
+                           .fast_paths = !rh_settings_get()->direct};
+    if (rh_copy_route(&facts) == RH_ROUTE_SNAPSHOT) // Only now is it worth asking the device.
+        facts.lane_idle = rh_lane_poll(lane, lane->submitted) == RH_OK;
+    return take_route(lane, &simple, &facts,
+                      facts.fast_paths ? reach_of(device, &dst, &src) : RH_REACH_NONE);
+}
+
+rh_status rh_fill(rh_stream *stream, const rh_box *box, rh_pattern pattern, rh_call_mode mode) {
+    rh_lane *lane = rh_stream_lane(stream);
+    place dst;
+    if (is_empty(box))
+        return RH_OK;
+    RH_TRY(locate(stream->device, box, &box->dst, RH_ACCESS_READ_WRITE, &dst));
+    const rh_mem_kind kind = dst.memory.kind;
+    if (kind == RH_MEM_PAGEABLE)
+        return rh_fail(RH_BAD_ARGUMENT, "%p is pageable memory", (void *)box->dst.base);
+    if (((uintptr_t)box->dst.base | (rh_box_is_linear(box) ? 0 : box->dst.pitch)) % pattern.bytes !=
+        0)
+        return rh_fail(RH_BAD_ARGUMENT, "%p, or its pitch, is not aligned to %u bytes",
+                       (void *)box->dst.base, pattern.bytes);
+    RH_TRY(rh_stream_order(stream));
+
+    rh_command command = {.type = RH_COMMAND_FILL, .box = *box, .pattern = pattern};
+    command.box.src = (rh_side){NULL, box->dst.pitch, box->dst.slice};
+    rh_box_simplify(&command.box);
+    const bool blocks =
+        mode == RH_CALL_PLAIN && (kind != RH_MEM_DEVICE || box->dst.base != dst.memory.base);
+    const bool host_reaches =
+        stream->device->backend->is_host || kind == RH_MEM_PINNED || kind == RH_MEM_REGISTERED;
+    if ((blocks && host_reaches) ||
+        (kind == RH_MEM_REGISTERED && !rh_registration_pin(&dst.memory))) {
+        RH_TRY(rh_lane_wait(lane, lane->submitted));
+        rh_bulk_fill(&command.box, pattern);
+        return RH_OK;
+    }
+    RH_TRY(rh_lane_submit(lane, &command));
+    return blocks ? rh_lane_wait(lane, lane->submitted) : RH_OK;
+}
