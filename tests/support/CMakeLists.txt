@@ -1,6 +1,6 @@
 # What the test programs share.
 
-add_library(test_runner OBJECT runner.c worker.c pattern.c)
+add_library(test_runner OBJECT pattern.c process.c runner.c worker.c)
 target_include_directories(test_runner PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 
 # The tests are copied to machines that have a GPU and no cmocka, so it travels with them.

@@ -70,3 +70,11 @@ size_t test_first_difference(const void *left, const void *right, size_t size) {
         at++;
     return at;
 }
+
+__attribute__((no_sanitize("thread"))) bool
+test_equal_meanwhile(const volatile uint8_t *left, const uint8_t *right, size_t size) {
+    for (size_t at = 0; at < size; at++)
+        if (left[at] != right[at])
+            return false;
+    return true;
+}

@@ -1,6 +1,7 @@
 // Seeded numbers, and bytes that show where they came from.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,3 +19,5 @@ void test_pattern_write(void *bytes, size_t size, uint64_t seed);
 size_t test_pattern_mismatch(const void *bytes, size_t size, uint64_t seed);
 // The first offset at which the two differ, or size.
 size_t test_first_difference(const void *left, const void *right, size_t size);
+// For bytes that a device may be writing: ThreadSanitizer does not see this read.
+bool test_equal_meanwhile(const volatile uint8_t *left, const uint8_t *right, size_t size);

@@ -60,7 +60,8 @@ void test_context(const char *format, ...) __attribute__((format(printf, 1, 2)))
 
 // What this test has written to stdout and stderr so far. Valid until the next call.
 const char *test_output(void);
-bool test_printed(const char *text);
+bool test_printed(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define EXPECT_LOGGED(...) RH_EXPECT(test_printed(__VA_ARGS__), "the log leaves out the cause")
 
 // Runs `body` in a forked child, whose complaints count. Returns its status, as waitpid gives it.
 int test_fork(void (*body)(void *), void *argument);

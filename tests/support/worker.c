@@ -120,7 +120,12 @@ const char *test_output(void) {
     return name != NULL ? strchr(name, '\n') + 1 : text;
 }
 
-bool test_printed(const char *text) {
+bool test_printed(const char *format, ...) {
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
     return strstr(test_output(), text) != NULL;
 }
 
