@@ -1,0 +1,149 @@
+// No route waits for a kernel that fills the device, since that kernel may be polling for it.
+#include "support/hip_test.h"
+
+#include <pthread.h>
+
+typedef struct {
+    size_t width, height; // Rows lie 3 bytes apart, and copies follow each other.
+    size_t count;
+} workload;
+
+static void queue_copies(const workload *work, test_buffer target, test_buffer source,
+                         hipStream_t stream) {
+    const size_t pitch = work->width + 3;
+    for (size_t i = 0; i < work->count; i++) {
+        uint8_t *to = target.bytes + i * work->width + 1;
+        const uint8_t *from = source.bytes + i * work->width;
+        if (work->height == 1)
+            HIP_OK(hipMemcpyAsync(to, from, work->width, hipMemcpyDefault, stream));
+        else
+            HIP_OK(hipMemcpy2DAsync(to, work->width, from, pitch, work->width, work->height,
+                                    hipMemcpyDefault, stream));
+    }
+}
+
+static void check_route(const workload *work, test_kind from, test_kind to) {
+    test_context("%zu of %zu x %zu, %s to %s", work->count, work->width, work->height,
+                 test_kind_names[from], test_kind_names[to]);
+    const size_t room = (work->width + 3) * work->height * work->count + 1;
+    const test_buffer source = test_buffer_create(from, room),
+                      target = test_buffer_create(to, room);
+    hipStream_t busy = test_stream_create(hipStreamNonBlocking);
+    hipStream_t copying = test_stream_create(hipStreamNonBlocking);
+    test_write_pattern(source.bytes, room, work->width);
+
+    test_gate *gate = test_fill_device(busy);
+    queue_copies(work, target, source, copying);
+    HIP_OK(hipStreamSynchronize(copying));
+    test_release(gate);
+
+    HIP_OK(hipStreamDestroy(copying));
+    HIP_OK(hipStreamDestroy(busy));
+    EXPECT_PATTERN(target.bytes + 1, work->width * work->count, work->width);
+    test_buffer_destroy(target);
+    test_buffer_destroy(source);
+}
+
+// NVIDIA's own driver copies within a device by a kernel, so that route is promised by no one.
+static void check_every_route(workload work) {
+    for (test_kind host = TEST_PAGEABLE; host < TEST_KIND_COUNT; host++) {
+        check_route(&work, host, TEST_DEVICE);
+        check_route(&work, TEST_DEVICE, host);
+        check_route(&work, host, TEST_PINNED);
+    }
+}
+
+RH_TEST(a_lone_copy_runs_beside_a_kernel_that_fills_the_device) {
+    check_every_route((workload){4, 1, 1});
+}
+
+RH_TEST(queued_small_copies_run_beside_a_kernel_that_fills_the_device) {
+    check_every_route((workload){1000, 1, 300});
+}
+
+RH_TEST(large_copies_run_beside_a_kernel_that_fills_the_device) {
+    check_every_route((workload){9 * MIB + 5, 1, 1});
+}
+
+RH_TEST(shaped_copies_run_beside_a_kernel_that_fills_the_device) {
+    check_every_route((workload){3, 2000, 1});
+    check_every_route((workload){1021, 2000, 1});
+}
+
+RH_TEST_ALONE(the_first_copies_of_a_process_run_beside_a_kernel_that_fills_the_device) {
+    const test_buffer device = test_buffer_create(TEST_DEVICE, 9 * MIB);
+    const test_buffer host = test_buffer_create(TEST_PAGEABLE, device.size);
+    test_gate *gate = test_fill_device(test_stream_create(hipStreamNonBlocking));
+    test_write_pattern(device.bytes, device.size, 8);
+    queue_copies(&(workload){100, 1, 300}, host, device, NULL);
+    EXPECT_PATTERN(device.bytes, device.size, 8);
+    test_release(gate);
+    test_buffer_destroy(host);
+    test_buffer_destroy(device);
+}
+
+// The copies may be held back for a batch when the kernel comes, and it may be polling for them.
+RH_TEST(copies_queued_before_a_kernel_that_fills_the_device_still_finish) {
+    const workload work = {1000, 1, 300};
+    const test_buffer source = test_buffer_create(TEST_DEVICE, MIB);
+    const test_buffer target = test_buffer_create(TEST_PINNED, MIB);
+    hipStream_t busy = test_stream_create(hipStreamNonBlocking);
+    hipStream_t copying = test_stream_create(hipStreamNonBlocking);
+    test_write_pattern(source.bytes, MIB, 6);
+    queue_copies(&work, target, source, copying);
+    test_gate *gate = test_fill_device(busy);
+    HIP_OK(hipStreamSynchronize(copying));
+    test_release(gate);
+    EXPECT_PATTERN(target.bytes + 1, work.width * work.count, 6);
+    HIP_OK(hipStreamDestroy(copying));
+    HIP_OK(hipStreamDestroy(busy));
+    test_buffer_destroy(target);
+    test_buffer_destroy(source);
+}
+
+// Streams share the hardware's queues, so a copy could end up behind another stream's kernel.
+RH_TEST(a_stalled_stream_holds_up_none_of_sixteen_others) {
+    hipStream_t streams[17];
+    for (size_t i = 0; i < RH_COUNT(streams); i++)
+        streams[i] = test_stream_create(hipStreamNonBlocking);
+    const test_buffer device = test_buffer_create(TEST_DEVICE, 4 * MIB);
+    const test_buffer host = test_buffer_create(TEST_PAGEABLE, device.size);
+    test_gate *gate = test_stall(streams[0]);
+    HIP_OK(hipMemsetAsync(device.bytes, 0, 1, streams[0]));
+    for (size_t i = 1; i < RH_COUNT(streams); i++) {
+        const size_t size = i % 2 == 0 ? 100 : 3 * MIB;
+        HIP_OK(hipMemcpyAsync(device.bytes + MIB, host.bytes, size, hipMemcpyDefault, streams[i]));
+        HIP_OK(hipStreamSynchronize(streams[i]));
+    }
+    test_release(gate);
+    for (size_t i = 0; i < RH_COUNT(streams); i++)
+        HIP_OK(hipStreamDestroy(streams[i]));
+    test_buffer_destroy(host);
+    test_buffer_destroy(device);
+}
+
+static void *destroy_buffer(void *buffer) {
+    test_buffer_destroy(*(test_buffer *)buffer);
+    return NULL;
+}
+
+RH_TEST(a_thread_that_waits_in_a_free_holds_up_no_other) {
+    hipStream_t stream = test_stream_create(hipStreamNonBlocking);
+    for (test_kind freed = 0; freed < TEST_KIND_COUNT; freed++) {
+        test_context("freeing %s memory", test_kind_names[freed]);
+        test_buffer buffer = test_buffer_create(freed, 40 * MIB), made[TEST_KIND_COUNT];
+        test_gate *gate = test_stall(stream);
+        pthread_t thread;
+        RH_REQUIRE(pthread_create(&thread, NULL, destroy_buffer, &buffer) == 0, "no thread");
+        test_sleep_ms(10);
+        for (test_kind kind = 0; kind < TEST_KIND_COUNT; kind++) {
+            made[kind] = test_buffer_create(kind, 3 * MIB);
+            HIP_OK(hipMemcpy(made[kind].bytes, made[0].bytes + MIB, kind * KIB, hipMemcpyDefault));
+        }
+        test_release(gate);
+        pthread_join(thread, NULL);
+        for (test_kind kind = 0; kind < TEST_KIND_COUNT; kind++)
+            test_buffer_destroy(made[kind]);
+    }
+    HIP_OK(hipStreamDestroy(stream));
+}

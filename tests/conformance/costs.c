@@ -1,0 +1,102 @@
+// What the fast paths may cost in memory, threads and idle CPU time, and that nothing leaks.
+#include "support/hip_test.h"
+#include "support/model.h"
+
+#include <stdlib.h>
+
+#define STAGING_LIMIT (128 * MIB)
+
+static void copy_much(size_t thread) {
+    hipStream_t stream = test_stream_create(hipStreamNonBlocking);
+    const test_buffer device = test_buffer_create(TEST_DEVICE, 24 * MIB);
+    uint8_t *host = calloc(1, device.size);
+    HIP_OK(hipMemcpyAsync(device.bytes, host, device.size, hipMemcpyDefault, stream));
+    for (size_t i = 0; i < 64; i++)
+        HIP_OK(hipMemcpyAsync(device.bytes, host, MIB / 2 + thread, hipMemcpyDefault, stream));
+    HIP_OK(hipMemcpyAsync(host, device.bytes, device.size, hipMemcpyDefault, stream));
+    const size_t pinned = fake_cuda_find()->usage().pinned_bytes;
+    RH_EXPECT(pinned <= STAGING_LIMIT, "%zu MiB are pinned", pinned / MIB);
+    free(host);
+    test_buffer_destroy(device);
+    HIP_OK(hipStreamDestroy(stream));
+}
+
+RH_TEST_ALONE(staging_memory_is_bounded_and_taken_on_first_need) {
+    const fake_cuda_controls *fake = test_need_fake();
+    test_buffer_destroy(test_buffer_create(TEST_DEVICE, MIB));
+    RH_EXPECT(fake->usage().pinned_bytes <= 2 * MIB, "memory was pinned before any copy");
+    test_run_threads(copy_much, 8);
+}
+
+// What this process holds of the memory that others could use.
+static size_t memory_held(void) {
+    if (test_running_on() != TEST_ON_FAKE_GPU)
+        return test_resident_bytes();
+    const fake_cuda_usage usage = fake_cuda_find()->usage();
+    return usage.device_bytes + usage.pinned_bytes;
+}
+
+static double cpu_seconds_while_asleep(void) {
+    const double before = test_read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    test_sleep_ms(200);
+    return test_read_clock(CLOCK_PROCESS_CPUTIME_ID) - before;
+}
+
+RH_TEST_HEAVY(an_idle_process_gives_its_caches_back_and_uses_no_cpu) {
+    test_round_trip(4 * KIB);
+    const size_t before = memory_held();
+    for (test_kind kind = 0; kind < TEST_KIND_COUNT; kind++) {
+        const test_buffer buffer = test_buffer_create(kind, 96 * MIB);
+        test_write_pattern(buffer.bytes, buffer.size, 1);
+        test_buffer_destroy(buffer);
+    }
+    RH_AWAIT(memory_held() < before + 24 * MIB, "%zu MiB more are held than at the start",
+             (memory_held() - before) / MIB);
+    RH_AWAIT(cpu_seconds_while_asleep() < 0.002, "the process never comes to rest");
+}
+
+RH_TEST_ALONE(a_warm_allocation_and_free_call_no_driver) {
+    const fake_cuda_controls *fake = test_need_fake();
+    test_round_trip(MIB);
+    size_t calls = 0;
+    for (size_t round = 0; round < 1001; round++) {
+        calls = round == 1 ? fake->usage().calls : calls;
+        test_buffer_destroy(test_buffer_create(TEST_DEVICE, 5 * MIB));
+        test_buffer_destroy(test_buffer_create(TEST_PINNED, 100 * KIB));
+    }
+    calls = fake->usage().calls - calls;
+    RH_EXPECT(calls < 100, "%zu calls in 1,000 rounds", calls); // Trimming may make a few.
+}
+
+RH_TEST_ALONE(repeated_work_leaks_nothing_of_the_drivers) {
+    const fake_cuda_controls *fake = test_need_fake();
+    const test_model_plan plan = {test_seed(), 200, 64 * KIB, test_device_count()};
+    test_model_run(plan);
+    const fake_cuda_usage before = fake->usage();
+    const size_t descriptors = test_descriptor_count();
+    for (int round = 0; round < 40; round++)
+        test_model_run(plan);
+    // Each round makes dozens of each, so a leak outgrows what the runtime keeps for reuse.
+    const fake_cuda_usage after = fake->usage();
+    RH_EXPECT(after.streams < before.streams + 20, "%zu streams", after.streams);
+    RH_EXPECT(after.events < before.events + 100, "%zu events", after.events);
+    RH_EXPECT(after.device_bytes < before.device_bytes + 16 * MIB, "%zu", after.device_bytes);
+    RH_EXPECT(after.modules == before.modules, "%zu modules", after.modules);
+    RH_EXPECT(test_descriptor_count() == descriptors, "descriptors leak");
+}
+
+RH_TEST_ALONE(threads_start_on_first_need) {
+    const size_t before = test_thread_count();
+    if (test_running_on() == TEST_ON_REAL_GPU)
+        test_skip("the driver has threads of its own");
+    test_free_memory();
+    RH_EXPECT(test_thread_count() == before, "%zu threads", test_thread_count());
+}
+
+RH_TEST_ALONE(registration_pins_at_once_when_svm_is_off) {
+    setenv("HSA_USE_SVM", "0", true);
+    const fake_cuda_controls *fake = test_need_fake();
+    const test_buffer host = test_buffer_create(TEST_REGISTERED, MIB);
+    RH_EXPECT(fake->is_pinned(host.bytes), "it was not pinned");
+    test_buffer_destroy(host);
+}

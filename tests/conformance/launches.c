@@ -1,0 +1,117 @@
+// Launches: their results, their checks, kernel faults, and binaries that hold only AMD's code.
+#include "support/hip_test.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+RH_TEST(a_kernel_with_barriers_runs_on_every_device) {
+    enum { BLOCKS = 100, THREADS = 256 };
+    static uint32_t words[BLOCKS][THREADS];
+    uint32_t sums[BLOCKS] = {0};
+    test_pattern_write(words, sizeof words, 1);
+    for (size_t i = 0; i < BLOCKS * THREADS; i++)
+        sums[i / THREADS] += words[i / THREADS][i % THREADS];
+    for (int device = test_device_count() - 1; device >= 0; device--) {
+        HIP_OK(hipSetDevice(device));
+        uint32_t *memory =
+            (void *)test_buffer_create(TEST_DEVICE, sizeof sums + sizeof words).bytes;
+        test_write(memory + BLOCKS, words, sizeof words);
+        HIP_OK(test_launch_sum(memory, memory + BLOCKS, BLOCKS, NULL));
+        EXPECT_BYTES(memory, sums, sizeof sums);
+        HIP_OK(hipFree(memory));
+    }
+}
+
+RH_TEST(a_bad_launch_is_refused) {
+    static const struct {
+        dim3 grid, block;
+    } shapes[] = {
+        {{0, 1, 1}, {1, 1, 1}},   {{1, 1, 1}, {1, 0, 1}},         {{1, 1, 1}, {1025, 1, 1}},
+        {{1, 1, 1}, {32, 32, 2}}, {{1, 1, 1}, {65536, 65536, 1}}, {{1, UINT32_MAX, 1}, {1, 1, 1}},
+    };
+    const dim3 one = {1, 1, 1};
+    for (size_t i = 0; i < RH_COUNT(shapes); i++) {
+        test_context("shape %zu", i);
+        HIP_EXPECT(test_launch_nothing(shapes[i].grid, shapes[i].block, 0, NULL),
+                   hipErrorInvalidConfiguration);
+    }
+    HIP_EXPECT(test_launch_nothing(one, one, GIB, NULL), hipErrorInvalidValue);
+    HIP_EXPECT(hipLaunchKernel(&one, one, one, NULL, 0, NULL), hipErrorInvalidDeviceFunction);
+    HIP_OK(test_launch_nothing(one, (dim3){1024, 1, 1}, 0, NULL));
+    HIP_OK(hipDeviceSynchronize());
+}
+
+// What clang's generated code calls before main.
+void **__hipRegisterFatBinary(const void *record);
+void __hipRegisterFunction(void **binary, const void *key, char *name, const char *name_again,
+                           unsigned thread_limit, void *, void *, void *, void *, int *);
+void __hipUnregisterFatBinary(void **binary);
+
+RH_TEST(a_binary_with_only_amd_code_manages_memory_and_is_told_to_rebuild) {
+    static const char bundle[64] = "__CLANG_OFFLOAD_BUNDLE__";
+    static const struct {
+        uint32_t magic, version;
+        const void *image, *spare;
+    } record = {0x48495046, 1, bundle, NULL};
+    static char key, name[] = "_Z3amdv";
+    const dim3 one = {1, 1, 1};
+    void **binary = __hipRegisterFatBinary(&record);
+    __hipRegisterFunction(binary, &key, name, name, UINT32_MAX, NULL, NULL, NULL, NULL, NULL);
+    HIP_EXPECT(hipLaunchKernel(&key, one, one, NULL, 0, NULL), hipErrorNoBinaryForGpu);
+    EXPECT_LOGGED("hipcc");
+    test_round_trip(MIB);
+    __hipUnregisterFatBinary(binary);
+    HIP_EXPECT(hipLaunchKernel(&key, one, one, NULL, 0, NULL), hipErrorInvalidDeviceFunction);
+}
+
+static uint32_t *page_without_access(void) {
+    if (TEST_SANITIZED)
+        test_skip("a sanitizer takes faults for itself");
+    uint8_t *page = test_map(TEST_PAGE_BYTES);
+    RH_REQUIRE(mprotect(page, TEST_PAGE_BYTES, PROT_NONE) == 0, "mprotect failed");
+    return (uint32_t *)page;
+}
+
+RH_TEST_ALONE(after_a_kernel_fault_the_process_lives_and_every_call_gives_that_fault) {
+    uint32_t *forbidden = page_without_access();
+    const test_buffer device = test_buffer_create(TEST_DEVICE, 4 * MIB);
+    hipStream_t stream = test_stream_create(hipStreamNonBlocking);
+    void *block;
+    HIP_OK(test_launch_store(forbidden, 1, NULL));
+    HIP_EXPECT(hipDeviceSynchronize(), hipErrorIllegalAddress);
+    HIP_EXPECT(hipMalloc(&block, 1), hipErrorIllegalAddress);
+    HIP_EXPECT(hipMemcpyAsync(&block, device.bytes, 8, hipMemcpyDefault, stream),
+               hipErrorIllegalAddress);
+    HIP_EXPECT(hipStreamSynchronize(stream), hipErrorIllegalAddress);
+    HIP_EXPECT(test_launch_store((uint32_t *)device.bytes, 1, NULL), hipErrorIllegalAddress);
+}
+
+RH_TEST_ALONE(a_download_behind_a_kernel_fault_ends_with_that_fault) {
+    uint32_t *forbidden = page_without_access();
+    const test_buffer device = test_buffer_create(TEST_DEVICE, 40 * MIB);
+    uint8_t *host = test_map(device.size);
+    test_stall_briefly(NULL);
+    HIP_OK(test_launch_store(forbidden, 1, NULL));
+    HIP_EXPECT(hipMemcpy(host, device.bytes, device.size, hipMemcpyDeviceToHost),
+               hipErrorIllegalAddress);
+}
+
+#define HANDLED_STATUS 42
+
+static void leave_as_handled(int number) {
+    (void)number;
+    _exit(HANDLED_STATUS);
+}
+
+static void fault_on_the_host(void *forbidden) {
+    signal(SIGSEGV, leave_as_handled);
+    test_round_trip(KIB);
+    *(volatile uint32_t *)forbidden = 1;
+}
+
+RH_TEST_ALONE(a_fault_on_the_host_reaches_the_programs_own_handler) {
+    const int status = test_fork(fault_on_the_host, page_without_access());
+    RH_EXPECT(WIFEXITED(status) && WEXITSTATUS(status) == HANDLED_STATUS, "status %#x", status);
+}

@@ -1,0 +1,164 @@
+// The runtime as a guest in a process that forks, takes signals, unloads libraries and exits.
+#include "support/hip_test.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void read_every_page(void *argument) {
+    const test_buffer *pinned = argument;
+    RH_EXPECT(test_pattern_mismatch(pinned->bytes, pinned->size, 1) == pinned->size, "wrong bytes");
+}
+
+RH_TEST(a_child_of_fork_sees_pinned_memory_and_the_parent_goes_on_using_it) {
+    const test_buffer device = test_buffer_create(TEST_DEVICE, 64 * MIB);
+    for (int reused = 0; reused < 2; reused++) {
+        test_buffer pinned = test_buffer_create(TEST_PINNED, device.size);
+        test_pattern_write(pinned.bytes, pinned.size, 1);
+        RH_EXPECT(test_fork(read_every_page, &pinned) == 0, "the child failed");
+        test_pattern_write(pinned.bytes, pinned.size, 2);
+        HIP_OK(hipMemcpy(device.bytes, pinned.bytes, pinned.size, hipMemcpyHostToDevice));
+        EXPECT_PATTERN(device.bytes, device.size, 2);
+        test_buffer_destroy(pinned);
+        // A fork while the block is idle may keep it from children. That must end with its reuse.
+        RH_EXPECT(test_fork(free, NULL) == 0, "the child failed");
+    }
+    test_buffer_destroy(device);
+}
+
+static void work_and_exit(void *unused) {
+    (void)unused;
+    test_round_trip(5 * MIB);
+    exit(EXIT_SUCCESS);
+}
+
+RH_TEST_ALONE(a_child_forked_before_the_first_call_has_a_runtime_of_its_own) {
+    RH_EXPECT(test_fork(work_and_exit, NULL) == 0, "the child failed");
+    test_round_trip(5 * MIB);
+}
+
+// As with the vendors' runtimes, the child has no device. It must not hang or crash for that.
+static void call_and_exit(void *device) {
+    void *block;
+    RH_EXPECT(hipMalloc(&block, MIB) != hipSuccess, "the child was given memory");
+    RH_EXPECT(hipMemcpy(&block, device, 8, hipMemcpyDefault) != hipSuccess, "the child copied");
+    RH_EXPECT(hipDeviceSynchronize() != hipSuccess, "the child waited");
+    EXPECT_LOGGED("fork");
+    if (!TEST_SANITIZED) // A leak check would look for the threads that the parent kept.
+        exit(test_printed("expected") ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
+static atomic_bool stopping;
+
+static void *keep_busy(void *unused) {
+    while (!stopping)
+        test_round_trip(2 * MIB);
+    return unused;
+}
+
+RH_TEST(a_child_forked_amid_work_gets_errors_and_exits_cleanly) {
+    const test_buffer device = test_buffer_create(TEST_DEVICE, MIB);
+    pthread_t thread;
+    stopping = false;
+    RH_REQUIRE(pthread_create(&thread, NULL, keep_busy, NULL) == 0, "no thread");
+    for (int round = 0; round < 10; round++) {
+        RH_EXPECT(test_fork(call_and_exit, device.bytes) == 0, "the child failed");
+        test_sleep_ms(1);
+    }
+    stopping = true;
+    pthread_join(thread, NULL);
+    test_buffer_destroy(device);
+}
+
+RH_TEST_ALONE(a_process_exits_cleanly_with_work_queued) {
+    const test_buffer device = test_buffer_create(TEST_DEVICE, 16 * MIB);
+    const test_buffer pinned = test_buffer_create(TEST_PINNED, device.size);
+    hipStream_t stream = test_stream_create(hipStreamNonBlocking);
+    test_stall_briefly(stream);
+    for (size_t i = 0; i < 300; i++)
+        HIP_OK(hipMemcpyAsync(device.bytes, pinned.bytes, i % 50 ? 64 : device.size,
+                              hipMemcpyDefault, stream));
+    HIP_OK(test_launch_mix(device.bytes, pinned.bytes, MIB, stream));
+}
+
+static void *late_block;
+
+static void call_late(void) {
+    (void)hipMemcpy(late_block, &late_block, 8, hipMemcpyHostToDevice);
+    (void)test_launch_store(late_block, 1, NULL);
+    (void)hipFree(late_block);
+}
+
+// Registered before the first call, it runs after the exit handlers of the runtime and the driver.
+RH_TEST_ALONE(calls_from_the_last_exit_handler_neither_crash_nor_hang) {
+    atexit(call_late);
+    test_round_trip(MIB);
+    HIP_OK(hipMalloc(&late_block, 400));
+}
+
+static void check_program(const char *argument) {
+    char *arguments[] = {(char *)test_path("global_objects"), (char *)argument, NULL};
+    pid_t child;
+    int status = -1;
+    RH_REQUIRE(posix_spawn(&child, arguments[0], NULL, NULL, arguments, environ) == 0, "no start");
+    waitpid(child, &status, 0);
+    RH_EXPECT(status == 0, "status %#x", status);
+}
+
+RH_TEST_ALONE(global_objects_allocate_before_main_and_free_after_it) {
+    check_program("with-devices");
+}
+
+RH_TEST_ALONE(a_managed_variable_works_with_every_device_hidden) {
+    setenv("HIP_VISIBLE_DEVICES", "-1", true);
+    check_program("without-devices");
+}
+
+static atomic_int signals_taken, signals_gone_astray;
+static pid_t main_thread;
+
+static void count_signal(int number) {
+    (void)number;
+    ++*(gettid() == main_thread ? &signals_taken : &signals_gone_astray);
+}
+
+RH_TEST_ALONE(signals_interrupt_no_call_and_reach_no_thread_of_the_runtimes) {
+    main_thread = gettid();
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = count_signal}, NULL);
+    test_round_trip(5 * MIB);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 300}, {0, 300}}, NULL);
+    for (int round = 0; round < 5; round++) {
+        const test_gate *gate = test_stall_briefly(NULL);
+        HIP_OK(hipDeviceSynchronize());
+        RH_EXPECT(test_has_passed(gate), "a signal ended the wait");
+        test_round_trip(5 * MIB);
+    }
+    // With the signal blocked here, any thread that would take it gets it.
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    pthread_sigmask(SIG_BLOCK, &alarm, NULL);
+    test_round_trip(5 * MIB);
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    RH_EXPECT(signals_taken > 0, "no signal came");
+    RH_EXPECT(signals_gone_astray == 0 || test_running_on() == TEST_ON_REAL_GPU,
+              "%d signals went astray", signals_gone_astray);
+}
+
+static void leave_work_in_own_stream(size_t thread) {
+    const test_buffer device = test_buffer_create(TEST_DEVICE, KIB);
+    HIP_OK(hipMemsetAsync(device.bytes, (int)thread, KIB, hipStreamPerThread));
+    HIP_OK(hipFreeAsync(device.bytes, hipStreamPerThread));
+}
+
+RH_TEST(threads_may_end_with_work_in_their_own_streams) {
+    for (int round = 0; round < 10; round++)
+        test_run_threads(leave_work_in_own_stream, 8);
+    HIP_OK(hipDeviceSynchronize());
+    test_round_trip(KIB);
+}

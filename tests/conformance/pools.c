@@ -1,0 +1,150 @@
+// Memory pools hand blocks out in stream order.
+#include "support/hip_test.h"
+
+static hipMemPool_t create_pool(size_t max_bytes) {
+    const hipMemPoolProps properties = {.allocType = hipMemAllocationTypePinned,
+                                        .location = {hipMemLocationTypeDevice, 0},
+                                        .maxSize = max_bytes};
+    hipMemPool_t pool;
+    HIP_OK(hipMemPoolCreate(&pool, &properties));
+    return pool;
+}
+
+static uint64_t attribute(hipMemPool_t pool, hipMemPoolAttr which) {
+    uint64_t value;
+    HIP_OK(hipMemPoolGetAttribute(pool, which, &value));
+    return value;
+}
+
+RH_TEST(a_block_that_another_stream_frees_keeps_its_bytes_until_then) {
+    hipStream_t filler = test_stream_create(hipStreamNonBlocking);
+    hipStream_t drainer = test_stream_create(hipStreamNonBlocking);
+    const test_buffer sent = test_buffer_create(TEST_PINNED, MIB + 600);
+    const test_buffer back = test_buffer_create(TEST_PINNED, MIB);
+    test_pattern_write(sent.bytes, sent.size, 1);
+    hipEvent_t filled;
+    HIP_OK(hipEventCreate(&filled));
+    for (size_t round = 0; round < 600; round++) {
+        void *block;
+        HIP_OK(hipMallocAsync(&block, MIB, filler));
+        HIP_OK(hipMemcpyAsync(block, sent.bytes + round, MIB, hipMemcpyHostToDevice, filler));
+        HIP_OK(hipEventRecord(filled, filler));
+        HIP_OK(hipStreamWaitEvent(drainer, filled, 0));
+        HIP_OK(hipMemcpyAsync(back.bytes, block, MIB, hipMemcpyDeviceToHost, drainer));
+        HIP_OK(hipFreeAsync(block, drainer));
+        HIP_OK(hipStreamSynchronize(drainer));
+        RH_EXPECT(test_first_difference(back.bytes, sent.bytes + round, MIB) == MIB, "round %zu",
+                  round);
+    }
+    HIP_OK(hipEventDestroy(filled));
+    test_buffer_destroy(back);
+    test_buffer_destroy(sent);
+    HIP_OK(hipStreamDestroy(drainer));
+    HIP_OK(hipStreamDestroy(filler));
+}
+
+RH_TEST(a_block_is_not_handed_to_another_stream_before_its_free_has_happened) {
+    hipStream_t slow = test_stream_create(hipStreamNonBlocking);
+    hipStream_t quick = test_stream_create(hipStreamNonBlocking);
+    const test_buffer back = test_buffer_create(TEST_PINNED, MIB);
+    void *first, *second;
+    HIP_OK(hipMallocAsync(&first, MIB, slow));
+    HIP_OK(hipStreamSynchronize(slow));
+    test_write_pattern(first, MIB, 1);
+    test_stall_briefly(slow);
+    HIP_OK(hipMemcpyAsync(back.bytes, first, MIB, hipMemcpyDeviceToHost, slow));
+    HIP_OK(hipFreeAsync(first, slow));
+    HIP_OK(hipMallocAsync(&second, MIB, quick));
+    HIP_OK(hipMemsetAsync(second, 0, MIB, quick));
+    HIP_OK(hipFreeAsync(second, quick));
+    HIP_OK(hipStreamDestroy(quick));
+    HIP_OK(hipStreamDestroy(slow));
+    EXPECT_PATTERN(back.bytes, MIB, 1);
+    test_buffer_destroy(back);
+}
+
+RH_TEST(a_stalled_stream_reuses_its_own_blocks) {
+    hipMemPool_t pool = create_pool(0);
+    test_gate *gate = test_stall(NULL);
+    for (int round = 0; round < 100; round++) {
+        void *block;
+        HIP_OK(hipMallocFromPoolAsync(&block, 16 * MIB, pool, NULL));
+        HIP_OK(hipFreeAsync(block, NULL));
+    }
+    const uint64_t reserved = attribute(pool, hipMemPoolAttrReservedMemCurrent);
+    RH_EXPECT(reserved <= 64 * MIB, "the pool holds %zu MiB", (size_t)reserved / MIB);
+    test_release(gate);
+    HIP_OK(hipDeviceSynchronize());
+    HIP_OK(hipMemPoolDestroy(pool));
+}
+
+RH_TEST_ALONE(a_pool_keeps_what_its_release_threshold_says) {
+    hipMemPool_t pool;
+    uint64_t threshold = UINT64_MAX;
+    void *blocks[3];
+    HIP_OK(hipDeviceGetDefaultMemPool(&pool, 0));
+    HIP_OK(hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &threshold));
+    for (size_t i = 0; i < 3; i++)
+        HIP_OK(hipMallocAsync(&blocks[i], 64 * MIB, NULL));
+    RH_EXPECT(attribute(pool, hipMemPoolAttrUsedMemCurrent) == 192 * MIB, "wrong use");
+    for (size_t i = 0; i < 3; i++) {
+        HIP_OK(hipFreeAsync(blocks[i], NULL));
+        if (i > 0)
+            HIP_OK(hipStreamSynchronize(NULL));
+    }
+    RH_EXPECT(attribute(pool, hipMemPoolAttrReleaseThreshold) == UINT64_MAX, "it changed");
+    RH_EXPECT(attribute(pool, hipMemPoolAttrReservedMemCurrent) >= 192 * MIB, "memory went back");
+    RH_EXPECT(attribute(pool, hipMemPoolAttrUsedMemCurrent) == 0, "memory is still in use");
+    RH_EXPECT(attribute(pool, hipMemPoolAttrUsedMemHigh) == 192 * MIB, "wrong high-water mark");
+    HIP_OK(hipMemPoolTrimTo(pool, 0));
+    RH_EXPECT(attribute(pool, hipMemPoolAttrReservedMemCurrent) == 0, "trimming kept memory");
+}
+
+RH_TEST(a_block_outlives_its_pool) {
+    hipMemPool_t pool = create_pool(0);
+    void *block;
+    HIP_OK(hipMallocFromPoolAsync(&block, MIB, pool, NULL));
+    HIP_OK(hipMemPoolDestroy(pool));
+    test_write_pattern(block, MIB, 1);
+    EXPECT_PATTERN(block, MIB, 1);
+    HIP_OK(hipFreeAsync(block, NULL));
+    HIP_OK(hipStreamSynchronize(NULL));
+}
+
+RH_TEST(an_empty_pool_allocation_is_null_and_can_be_freed) {
+    void *block = &block;
+    HIP_OK(hipMallocAsync(&block, 0, NULL));
+    RH_EXPECT(block == NULL, "got %p", block);
+    HIP_OK(hipFreeAsync(block, NULL));
+}
+
+RH_TEST(misuse_of_a_pool_is_refused) {
+    hipMemPool_t pool = create_pool(32 * MIB), other;
+    uint64_t one = 1;
+    void *block;
+    hipMemPoolProps bad = {.location = {hipMemLocationTypeDevice, 0}};
+    HIP_EXPECT(hipMemPoolCreate(&other, &bad), hipErrorInvalidValue);
+    bad = (hipMemPoolProps){.allocType = hipMemAllocationTypePinned};
+    HIP_EXPECT(hipMemPoolCreate(&other, &bad), hipErrorInvalidValue);
+    HIP_EXPECT(hipMemPoolCreate(&other, NULL), hipErrorInvalidValue);
+    HIP_EXPECT(hipMemPoolGetAttribute(pool, (hipMemPoolAttr)99, &one), hipErrorInvalidValue);
+    HIP_EXPECT(hipMemPoolSetAttribute(pool, hipMemPoolAttrUsedMemHigh, &one), hipErrorInvalidValue);
+    HIP_EXPECT(hipMallocFromPoolAsync(&block, 33 * MIB, pool, NULL), hipErrorOutOfMemory);
+    HIP_EXPECT(hipMallocAsync(&block, SIZE_MAX, NULL), hipErrorOutOfMemory);
+    HIP_EXPECT(hipMallocAsync(NULL, 1, NULL), hipErrorInvalidValue);
+    HIP_EXPECT(hipMallocAsync(&block, 1, (hipStream_t)-1), hipErrorInvalidHandle);
+
+    hipMemAccessDesc access = {{hipMemLocationTypeDevice, 0}, hipMemAccessFlagsProtNone};
+    HIP_EXPECT(hipMemPoolSetAccess(pool, &access, 1), hipErrorInvalidDevice);
+    access = (hipMemAccessDesc){{hipMemLocationTypeDevice, 99}, hipMemAccessFlagsProtReadWrite};
+    HIP_EXPECT(hipMemPoolSetAccess(pool, &access, 1), hipErrorInvalidDevice);
+
+    HIP_OK(hipMallocFromPoolAsync(&block, 32 * MIB, pool, NULL));
+    HIP_OK(hipFreeAsync(block, NULL));
+    HIP_EXPECT(hipFreeAsync(block, NULL), hipErrorInvalidValue);
+    HIP_OK(hipStreamSynchronize(NULL));
+    HIP_OK(hipMemPoolDestroy(pool));
+    HIP_EXPECT(hipMemPoolDestroy(pool), hipErrorInvalidValue);
+    HIP_OK(hipDeviceGetDefaultMemPool(&other, 0));
+    HIP_EXPECT(hipMemPoolDestroy(other), hipErrorInvalidValue);
+}
