@@ -1,0 +1,238 @@
+// The device's <math.h>, with HIP's additions. Clang's own headers build the C++ overloads on it.
+#pragma once
+
+#include <hip/detail/maths_library.h>
+#include <hip/detail/qualifiers.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <stdlib.h>
+
+// Both targets have instructions for these.
+// clang-format off
+#define __RH_NATIVE_UNARY(X) X(ceil) X(fabs) X(floor) X(nearbyint) X(rint) X(round) X(sqrt) X(trunc)
+#define __RH_NATIVE_BINARY(X) X(copysign) X(fmax) X(fmin)
+
+#define __RH_UNARY(name, from)                                             \
+    static __RH_DEVICE double name(double x) { return from##name(x); }     \
+    static __RH_DEVICE float name##f(float x) { return from##name##f(x); }
+#define __RH_BINARY(name, from)                                                        \
+    static __RH_DEVICE double name(double x, double y) { return from##name(x, y); }    \
+    static __RH_DEVICE float name##f(float x, float y) { return from##name##f(x, y); }
+#define __RH_LIBRARY_UNARY(name) __RH_UNARY(name, __rh_)
+#define __RH_LIBRARY_BINARY(name) __RH_BINARY(name, __rh_)
+#define __RH_BUILTIN_UNARY(name) __RH_UNARY(name, __builtin_)
+#define __RH_BUILTIN_BINARY(name) __RH_BINARY(name, __builtin_)
+
+__RH_MATHS_UNARY(__RH_LIBRARY_UNARY)
+__RH_MATHS_BINARY(__RH_LIBRARY_BINARY)
+__RH_NATIVE_UNARY(__RH_BUILTIN_UNARY)
+__RH_NATIVE_BINARY(__RH_BUILTIN_BINARY)
+// clang-format on
+
+namespace __rh {
+
+// The length of a vector, or its reciprocal. Scaling by the largest element avoids overflow.
+template <typename Real> __RH_DEVICE Real length(int count, const Real *values, bool reciprocal) {
+    double largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = __builtin_fmax(largest, __builtin_fabs(values[i]));
+    if (__builtin_isinf(largest))
+        return static_cast<Real>(reciprocal ? 0 : largest);
+    const double scale = largest > 0x1p500 ? 0x1p-600 : largest < 0x1p-400 ? 0x1p600 : 1;
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum = __builtin_fma(values[i] * scale, values[i] * scale, sum);
+    const double root = __builtin_sqrt(sum);
+    return static_cast<Real>(reciprocal ? scale / root : root / scale);
+}
+
+template <typename Real, typename... Rest>
+__RH_DEVICE Real length_of(bool reciprocal, Real first, Rest... rest) {
+    const Real values[] = {first, rest...};
+    return length(1 + sizeof...(rest), values, reciprocal);
+}
+
+} // namespace __rh
+
+#define __RH_OTHERS(Real, f)                                                                       \
+    static __RH_DEVICE Real fma##f(Real x, Real y, Real z) {                                       \
+        return __builtin_fma##f(x, y, z);                                                          \
+    }                                                                                              \
+    static __RH_DEVICE Real fdim##f(Real x, Real y) {                                              \
+        return x <= y ? 0 : x - y;                                                                 \
+    }                                                                                              \
+    static __RH_DEVICE Real nan##f(const char *) {                                                 \
+        return __builtin_nan##f("");                                                               \
+    }                                                                                              \
+    static __RH_DEVICE int ilogb##f(Real x) {                                                      \
+        return __rh_ilogb##f(x);                                                                   \
+    }                                                                                              \
+    static __RH_DEVICE Real frexp##f(Real x, int *power) {                                         \
+        return __rh_frexp##f(x, power);                                                            \
+    }                                                                                              \
+    static __RH_DEVICE Real ldexp##f(Real x, int power) {                                          \
+        return __rh_ldexp##f(x, power);                                                            \
+    }                                                                                              \
+    static __RH_DEVICE Real scalbn##f(Real x, int power) {                                         \
+        return __rh_ldexp##f(x, power);                                                            \
+    }                                                                                              \
+    static __RH_DEVICE Real scalbln##f(Real x, long power) {                                       \
+        return ldexp##f(x, power > 9999 ? 9999 : power < -9999 ? -9999 : static_cast<int>(power)); \
+    }                                                                                              \
+    static __RH_DEVICE Real modf##f(Real x, Real *whole) {                                         \
+        *whole = trunc##f(x);                                                                      \
+        return copysign##f(__builtin_isinf(x) ? 0 : x - *whole, x);                                \
+    }                                                                                              \
+    static __RH_DEVICE Real remquo##f(Real x, Real y, int *quotient) {                             \
+        return __rh_remquo##f(x, y, quotient);                                                     \
+    }                                                                                              \
+    static __RH_DEVICE long lrint##f(Real x) {                                                     \
+        return static_cast<long>(rint##f(x));                                                      \
+    }                                                                                              \
+    static __RH_DEVICE long lround##f(Real x) {                                                    \
+        return static_cast<long>(round##f(x));                                                     \
+    }                                                                                              \
+    static __RH_DEVICE long long llrint##f(Real x) {                                               \
+        return lrint##f(x);                                                                        \
+    }                                                                                              \
+    static __RH_DEVICE long long llround##f(Real x) {                                              \
+        return lround##f(x);                                                                       \
+    }                                                                                              \
+    static __RH_DEVICE Real jn##f(int order, Real x) {                                             \
+        return __rh_jn##f(order, x);                                                               \
+    }                                                                                              \
+    static __RH_DEVICE Real yn##f(int order, Real x) {                                             \
+        return __rh_yn##f(order, x);                                                               \
+    }                                                                                              \
+    static __RH_DEVICE void sincos##f(Real x, Real *sine, Real *cosine) {                          \
+        *sine = sin##f(x);                                                                         \
+        *cosine = cos##f(x);                                                                       \
+    }                                                                                              \
+    static __RH_DEVICE void sincospi##f(Real x, Real *sine, Real *cosine) {                        \
+        *sine = sinpi##f(x);                                                                       \
+        *cosine = cospi##f(x);                                                                     \
+    }                                                                                              \
+    static __RH_DEVICE Real norm##f(int count, const Real *values) {                               \
+        return __rh::length(count, values, false);                                                 \
+    }                                                                                              \
+    static __RH_DEVICE Real rnorm##f(int count, const Real *values) {                              \
+        return __rh::length(count, values, true);                                                  \
+    }                                                                                              \
+    static __RH_DEVICE Real rhypot##f(Real x, Real y) {                                            \
+        return __rh::length_of(true, x, y);                                                        \
+    }                                                                                              \
+    static __RH_DEVICE Real norm3d##f(Real x, Real y, Real z) {                                    \
+        return __rh::length_of(false, x, y, z);                                                    \
+    }                                                                                              \
+    static __RH_DEVICE Real rnorm3d##f(Real x, Real y, Real z) {                                   \
+        return __rh::length_of(true, x, y, z);                                                     \
+    }                                                                                              \
+    static __RH_DEVICE Real norm4d##f(Real x, Real y, Real z, Real w) {                            \
+        return __rh::length_of(false, x, y, z, w);                                                 \
+    }                                                                                              \
+    static __RH_DEVICE Real rnorm4d##f(Real x, Real y, Real z, Real w) {                           \
+        return __rh::length_of(true, x, y, z, w);                                                  \
+    }                                                                                              \
+    static __RH_DEVICE bool __finite##f(Real x) {                                                  \
+        return __builtin_isfinite(x);                                                              \
+    }                                                                                              \
+    static __RH_DEVICE bool __isinf##f(Real x) {                                                   \
+        return __builtin_isinf(x);                                                                 \
+    }                                                                                              \
+    static __RH_DEVICE bool __isnan##f(Real x) {                                                   \
+        return __builtin_isnan(x);                                                                 \
+    }                                                                                              \
+    static __RH_DEVICE bool __signbit##f(Real x) {                                                 \
+        return __builtin_signbit(x);                                                               \
+    }
+
+__RH_OTHERS(double, )
+__RH_OTHERS(float, f)
+
+// The first powers are one rounding each, and `pow(x, 2)` is everywhere.
+static __RH_DEVICE double powi(double x, int power) {
+    return power == 2 ? x * x : power == 1 ? x : pow(x, static_cast<double>(power));
+}
+static __RH_DEVICE float powif(float x, int power) {
+    return static_cast<float>(power == 2 ? x * x : powi(x, power));
+}
+static __RH_DEVICE _Float16 __ocml_pown_f16(_Float16 x, int power) {
+    return static_cast<_Float16>(powif(x, power));
+}
+static __RH_DEVICE float fdividef(float x, float y) {
+    return x / y;
+}
+
+static __RH_DEVICE int abs(int x) {
+    return __builtin_abs(x);
+}
+static __RH_DEVICE long labs(long x) {
+    return __builtin_labs(x);
+}
+static __RH_DEVICE long long llabs(long long x) {
+    return __builtin_llabs(x);
+}
+
+#define __RH_EXTREMES(Result, Left, Right)                                                \
+    static __RH_DEVICE Result min(Left a, Right b) {                                      \
+        return __builtin_elementwise_min(static_cast<Result>(a), static_cast<Result>(b)); \
+    }                                                                                     \
+    static __RH_DEVICE Result max(Left a, Right b) {                                      \
+        return __builtin_elementwise_max(static_cast<Result>(a), static_cast<Result>(b)); \
+    }
+#define __RH_INTEGER_EXTREMES(Signed)                                \
+    __RH_EXTREMES(Signed, Signed, Signed)                            \
+    __RH_EXTREMES(unsigned Signed, unsigned Signed, unsigned Signed) \
+    __RH_EXTREMES(unsigned Signed, Signed, unsigned Signed)          \
+    __RH_EXTREMES(unsigned Signed, unsigned Signed, Signed)
+#define __RH_REAL_EXTREMES(Result, Left, Right, f)   \
+    static __RH_DEVICE Result min(Left a, Right b) { \
+        return __builtin_fmin##f(a, b);              \
+    }                                                \
+    static __RH_DEVICE Result max(Left a, Right b) { \
+        return __builtin_fmax##f(a, b);              \
+    }
+
+// Host programs define `min` and `max` of their own, which may overload only device functions.
+__RH_INTEGER_EXTREMES(int)
+__RH_INTEGER_EXTREMES(long)
+__RH_INTEGER_EXTREMES(long long)
+__RH_REAL_EXTREMES(float, float, float, f)
+__RH_REAL_EXTREMES(double, double, double, )
+__RH_REAL_EXTREMES(double, float, double, )
+__RH_REAL_EXTREMES(double, double, float, )
+
+template <typename T> static __RH_DEVICE T min(T a, T b) {
+    return a < b ? a : b;
+}
+template <typename T> static __RH_DEVICE T max(T a, T b) {
+    return a > b ? a : b;
+}
+// On the host HIP has only these two.
+static inline int min(int a, int b) {
+    return a < b ? a : b;
+}
+static inline int max(int a, int b) {
+    return a > b ? a : b;
+}
+
+#undef __RH_NATIVE_UNARY
+#undef __RH_NATIVE_BINARY
+#undef __RH_UNARY
+#undef __RH_BINARY
+#undef __RH_LIBRARY_UNARY
+#undef __RH_LIBRARY_BINARY
+#undef __RH_BUILTIN_UNARY
+#undef __RH_BUILTIN_BINARY
+#undef __RH_OTHERS
+#undef __RH_EXTREMES
+#undef __RH_INTEGER_EXTREMES
+#undef __RH_REAL_EXTREMES
+
+// Each of these needs the one before it.
+// clang-format off
+#include <__clang_cuda_math_forward_declares.h>
+#include <__clang_hip_cmath.h>
+#include <__clang_cuda_complex_builtins.h>
+// clang-format on

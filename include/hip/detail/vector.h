@@ -1,0 +1,172 @@
+// The class behind HIP's short vectors, with its element-wise operators.
+// The operators are free templates: they cost nothing until used, and a program's own win over
+// them.
+#pragma once
+
+#include <hip/detail/qualifiers.h>
+
+#include <type_traits>
+
+namespace __rh {
+
+template <bool Condition> using require = typename std::enable_if<Condition, int>::type;
+
+template <typename T, unsigned Rank> struct elements;
+template <typename T> struct elements<T, 1> {
+    T x;
+};
+template <typename T> struct alignas(2 * sizeof(T)) elements<T, 2> {
+    T x, y;
+};
+template <typename T> struct elements<T, 3> {
+    T x, y, z;
+};
+template <typename T> struct alignas(4 * sizeof(T)) elements<T, 4> {
+    T x, y, z, w;
+};
+
+// The first `Rank` of four values, as elements.
+template <unsigned Rank> using rank = std::integral_constant<unsigned, Rank>;
+template <typename T> __RH_ANYWHERE constexpr elements<T, 1> take(rank<1>, T x, T, T, T) {
+    return {x};
+}
+template <typename T> __RH_ANYWHERE constexpr elements<T, 2> take(rank<2>, T x, T y, T, T) {
+    return {x, y};
+}
+template <typename T> __RH_ANYWHERE constexpr elements<T, 3> take(rank<3>, T x, T y, T z, T) {
+    return {x, y, z};
+}
+template <typename T> __RH_ANYWHERE constexpr elements<T, 4> take(rank<4>, T x, T y, T z, T w) {
+    return {x, y, z, w};
+}
+
+// An element by its index, in a constant expression too. Elements past the last are 0.
+template <typename T> __RH_ANYWHERE constexpr T at(const elements<T, 1> &v, unsigned i) {
+    return i == 0 ? v.x : T();
+}
+template <typename T> __RH_ANYWHERE constexpr T at(const elements<T, 2> &v, unsigned i) {
+    return i == 0 ? v.x : i == 1 ? v.y : T();
+}
+template <typename T> __RH_ANYWHERE constexpr T at(const elements<T, 3> &v, unsigned i) {
+    return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : T();
+}
+template <typename T> __RH_ANYWHERE constexpr T at(const elements<T, 4> &v, unsigned i) {
+    return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : v.w;
+}
+
+} // namespace __rh
+
+template <typename T, unsigned Rank> struct HIP_vector_type : __rh::elements<T, Rank> {
+    using value_type = T;
+
+    HIP_vector_type() = default;
+
+    // Unlike CUDA's vectors, one value fills every element.
+    template <typename U, __rh::require<std::is_convertible<U, T>::value> = 0>
+    __RH_ANYWHERE constexpr explicit HIP_vector_type(U value)
+        : HIP_vector_type(__rh::rank<Rank>(), value, value, value, value) {}
+
+    template <typename... Us, __rh::require<(Rank > 1 && sizeof...(Us) == Rank)> = 0>
+    __RH_ANYWHERE constexpr HIP_vector_type(Us... values)
+        : __rh::elements<T, Rank>{static_cast<T>(values)...} {}
+
+    template <typename U, unsigned OtherRank>
+    __RH_ANYWHERE constexpr explicit HIP_vector_type(const HIP_vector_type<U, OtherRank> &v)
+        : HIP_vector_type(__rh::rank<Rank>(), __rh::at(v, 0), __rh::at(v, 1), __rh::at(v, 2),
+                          __rh::at(v, 3)) {}
+
+    template <typename U>
+    __RH_ANYWHERE constexpr HIP_vector_type(__rh::rank<Rank> rank, U a, U b, U c, U d)
+        : __rh::elements<T, Rank>(__rh::take(rank, static_cast<T>(a), static_cast<T>(b),
+                                             static_cast<T>(c), static_cast<T>(d))) {}
+
+    __RH_ANYWHERE T &operator[](unsigned i) { return reinterpret_cast<T *>(this)[i]; }
+    __RH_ANYWHERE const T &operator[](unsigned i) const {
+        return reinterpret_cast<const T *>(this)[i];
+    }
+};
+
+#define __RH_V HIP_vector_type<T, Rank>
+#define __RH_FOR_VECTORS(condition) \
+    template <typename T, unsigned Rank, __rh::require<condition> = 0> __RH_ANYWHERE
+#define __RH_FOR_SCALARS(condition)                                               \
+    template <typename T, unsigned Rank, typename U,                              \
+              __rh::require<(condition) && std::is_convertible<U, T>::value> = 0> \
+    __RH_ANYWHERE
+// Elements past the last repeat the first, so that they divide by no zero.
+#define __RH_AT(v, i) __rh::at(v, (i) < Rank ? (i) : 0)
+#define __RH_ANY (Rank > 0)
+#define __RH_INTEGRAL std::is_integral<T>::value
+
+// clang-format off
+#define __RH_ARITHMETIC(op, condition)                                                            \
+    __RH_FOR_VECTORS(condition) constexpr __RH_V operator op(const __RH_V &a, const __RH_V &b) {  \
+        return __RH_V(__rh::rank<Rank>(), __RH_AT(a, 0) op __RH_AT(b, 0),                         \
+                      __RH_AT(a, 1) op __RH_AT(b, 1), __RH_AT(a, 2) op __RH_AT(b, 2),             \
+                      __RH_AT(a, 3) op __RH_AT(b, 3));                                            \
+    }                                                                                             \
+    __RH_FOR_SCALARS(condition) constexpr __RH_V operator op(const __RH_V &a, U b) {              \
+        return operator op<T, Rank, 0>(a, __RH_V(b));                                             \
+    }                                                                                             \
+    __RH_FOR_SCALARS(condition) constexpr __RH_V operator op(U a, const __RH_V &b) {              \
+        return operator op<T, Rank, 0>(__RH_V(a), b);                                             \
+    }                                                                                             \
+    __RH_FOR_VECTORS(condition) __RH_V &operator op##=(__RH_V &a, const __RH_V &b) {              \
+        return a = operator op<T, Rank, 0>(a, b);                                                 \
+    }                                                                                             \
+    __RH_FOR_SCALARS(condition) __RH_V &operator op##=(__RH_V &a, U b) {                          \
+        return a = operator op<T, Rank, 0>(a, __RH_V(b));                                         \
+    }
+#define __RH_PREFIX(op, condition)                                                                \
+    __RH_FOR_VECTORS(condition) constexpr __RH_V operator op(const __RH_V &a) {                   \
+        return __RH_V(__rh::rank<Rank>(), op __RH_AT(a, 0), op __RH_AT(a, 1), op __RH_AT(a, 2),   \
+                      op __RH_AT(a, 3));                                                          \
+    }
+#define __RH_STEP(op, assign)                                                                     \
+    __RH_FOR_VECTORS(__RH_ANY) __RH_V &operator op(__RH_V &a) { return a assign 1; }              \
+    __RH_FOR_VECTORS(__RH_ANY) __RH_V operator op(__RH_V &a, int) {                               \
+        const __RH_V before = a;                                                                  \
+        a assign 1;                                                                               \
+        return before;                                                                            \
+    }
+#define __RH_COMPARISON(op, join)                                                                 \
+    __RH_FOR_VECTORS(__RH_ANY) constexpr bool operator op(const __RH_V &a, const __RH_V &b) {     \
+        return __RH_AT(a, 0) op __RH_AT(b, 0) join __RH_AT(a, 1) op __RH_AT(b, 1) join            \
+               __RH_AT(a, 2) op __RH_AT(b, 2) join __RH_AT(a, 3) op __RH_AT(b, 3);                \
+    }                                                                                             \
+    __RH_FOR_SCALARS(__RH_ANY) constexpr bool operator op(const __RH_V &a, U b) {                 \
+        return a op __RH_V(b);                                                                    \
+    }                                                                                             \
+    __RH_FOR_SCALARS(__RH_ANY) constexpr bool operator op(U a, const __RH_V &b) {                 \
+        return __RH_V(a) op b;                                                                    \
+    }
+
+__RH_ARITHMETIC(+, __RH_ANY)
+__RH_ARITHMETIC(-, __RH_ANY)
+__RH_ARITHMETIC(*, __RH_ANY)
+__RH_ARITHMETIC(/, __RH_ANY)
+__RH_ARITHMETIC(%, __RH_INTEGRAL)
+__RH_ARITHMETIC(&, __RH_INTEGRAL)
+__RH_ARITHMETIC(|, __RH_INTEGRAL)
+__RH_ARITHMETIC(^, __RH_INTEGRAL)
+__RH_ARITHMETIC(<<, __RH_INTEGRAL)
+__RH_ARITHMETIC(>>, __RH_INTEGRAL)
+__RH_PREFIX(+, __RH_ANY)
+__RH_PREFIX(-, std::is_signed<T>::value)
+__RH_PREFIX(~, __RH_INTEGRAL)
+__RH_STEP(++, +=)
+__RH_STEP(--, -=)
+__RH_COMPARISON(==, &&)
+__RH_COMPARISON(!=, ||)
+// clang-format on
+
+#undef __RH_V
+#undef __RH_FOR_VECTORS
+#undef __RH_FOR_SCALARS
+#undef __RH_AT
+#undef __RH_ANY
+#undef __RH_INTEGRAL
+#undef __RH_ARITHMETIC
+#undef __RH_PREFIX
+#undef __RH_STEP
+#undef __RH_COMPARISON

@@ -1,0 +1,29 @@
+/* HIP's kernel language and runtime API. Compilers other than hipcc get the API and the types. */
+#pragma once
+
+#include <hip/detail/macros.h>
+#include <hip/hip_runtime_api.h>
+#include <hip/hip_vector_types.h>
+
+/* Programs written for ROCm count on getting these. */
+#include <assert.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#if defined(__cplusplus)
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#endif
+
+#if defined(__HIP__)
+#include <hip/detail/access.h>
+#include <hip/detail/amdgcn.h>
+#include <hip/detail/atomics.h>
+#include <hip/detail/integers.h>
+#include <hip/detail/reals.h>
+#include <hip/detail/threads.h>
+#include <hip/detail/warp.h>
+#endif
