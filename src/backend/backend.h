@@ -39,6 +39,11 @@ typedef enum {
 
 typedef enum { RH_ACCESS_NONE, RH_ACCESS_READ, RH_ACCESS_READ_WRITE } rh_access;
 
+typedef enum { RH_ADVICE_READ_MOSTLY, RH_ADVICE_PREFERRED, RH_ADVICE_ACCESSED_BY } rh_advice;
+
+// In bytes: a kernel thread's stack, the buffer of kernels' printf, and the heap of their malloc.
+typedef enum { RH_LIMIT_STACK, RH_LIMIT_PRINTF, RH_LIMIT_HEAP, RH_LIMIT_COUNT } rh_limit;
+
 typedef struct {
     const char *name;
     bool is_host;          // The devices are the host's own processors and memory.
@@ -49,6 +54,8 @@ typedef struct {
     rh_status (*open)(int unit);
     bool (*can_reach)(int unit, int peer);
     rh_status (*reach)(int unit, int peer);
+    // NULL where kernels have more than any limit asks for.
+    rh_status (*set_limit)(int unit, rh_limit limit, size_t bytes);
 
     // Device or managed memory, in multiples of 2 MiB that start on one. Releasing and unpinning
     // may wait for all the device's work.
@@ -58,6 +65,8 @@ typedef struct {
     // Lets every device reach host memory at its own address.
     rh_status (*pin)(int unit, void *base, size_t size, bool writable);
     void (*unpin)(int unit, void *base);
+    // NULL where managed memory never moves.
+    rh_status (*advise)(int unit, const rh_pages_place *pages, rh_advice advice, bool set);
 
     // Virtual memory, in whole granules.
     rh_status (*reserve)(int unit, size_t size, size_t alignment, void *hint, void **out);

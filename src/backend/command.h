@@ -67,6 +67,15 @@ typedef struct {
     void *argument;
 } rh_call;
 
+#define RH_HOST_UNIT (-1)
+
+// Managed memory, and a unit or the host.
+typedef struct {
+    void *base;
+    size_t size;
+    int unit;
+} rh_pages_place;
+
 typedef enum {
     RH_COMMAND_COPY,        // Needs no compute unit, so it runs beside any kernel.
     RH_COMMAND_KERNEL_COPY, // This and the next only where has_copy_kernels is set.
@@ -74,8 +83,9 @@ typedef enum {
     RH_COMMAND_FILL,
     RH_COMMAND_LAUNCH,
     RH_COMMAND_RECORD,
-    RH_COMMAND_FOLLOW, // Waits for the marker's latest record, as of this call.
-    RH_COMMAND_CALL,   // Holds up its own queue, and no other.
+    RH_COMMAND_FOLLOW,   // Waits for the marker's latest record, as of this call.
+    RH_COMMAND_CALL,     // Holds up its own queue, and no other.
+    RH_COMMAND_PREFETCH, // Only where the back end has `advise`.
     RH_COMMAND_WRITE_WORD,
     RH_COMMAND_AWAIT_WORD,
 } rh_command_type;
@@ -92,5 +102,6 @@ typedef struct {
         rh_marker *marker;
         rh_call call;
         rh_word word;
+        rh_pages_place pages;
     };
 } rh_command;

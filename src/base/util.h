@@ -35,6 +35,12 @@ static inline size_t rh_divide_up(size_t value, size_t divisor) {
     return value / divisor + (value % divisor != 0);
 }
 
+// SIZE_MAX when it overflows, which every later check of a size then refuses.
+static inline size_t rh_saturating_product(size_t a, size_t b) {
+    size_t product;
+    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+}
+
 // `unit` is a power of two.
 static inline size_t rh_round_down(size_t value, size_t unit) {
     return value & ~(unit - 1);

@@ -1,7 +1,7 @@
 # One library under both HIP and HSA, so that a pointer from one works in the other.
 add_library(rosehip_core SHARED
-    caches.c device.c event.c launch.c memory.c modules.c pool.c regions.c registration.c stream.c
-    symbols.c transfer.c virtual.c)
+    advice.c array.c caches.c device.c event.c launch.c limits.c memory.c modules.c notes.c pool.c
+    regions.c registration.c stream.c symbols.c transfer.c virtual.c)
 set_target_properties(rosehip_core PROPERTIES OUTPUT_NAME rosehip SOVERSION ${PROJECT_VERSION})
 target_include_directories(rosehip_core PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(rosehip_core PRIVATE

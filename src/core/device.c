@@ -1,6 +1,8 @@
 #include "core/device.h"
 
+#include "core/array.h"
 #include "core/caches.h"
+#include "core/limits.h"
 #include "core/state.h"
 
 #include <stdlib.h>
@@ -144,11 +146,13 @@ rh_status rh_device_reset(rh_device *device) {
     device->flags = 0;
     device->sleeps = false;
     state->enabled_peers = 0;
+    RH_TRY(rh_device_synchronize(device));
+    rh_limits_reset(device);
     if (!state->open)
         return RH_OK;
-    RH_TRY(rh_device_synchronize(device));
     RH_TRY(rh_streams_destroy_all(device));
     rh_pools_destroy_all(device);
+    rh_arrays_reset(device);
     rh_heap_free_all(state->heap);
     rh_caches_sweep_soon();
     return RH_OK;

@@ -1,6 +1,8 @@
 #include "core/memory.h"
 
+#include "core/advice.h"
 #include "core/caches.h"
+#include "core/notes.h"
 #include "core/regions.h"
 #include "core/state.h"
 #include "core/virtual.h"
@@ -61,6 +63,8 @@ static rh_status free_memory(void *base, unsigned kinds, bool may_be_in_use) {
         rh_heap_attach(block, &allocation);
         return status;
     }
+    if (rh_notes_exist())
+        rh_advice_withdraw(&allocation);
     if (stream != NULL)
         return rh_pool_free_block(stream, block, &allocation);
     rh_heap_release(block);

@@ -20,9 +20,10 @@ typedef struct {
     rh_lanes lanes;
     atomic_uint active_blocking_streams;
     _Atomic uint64_t enabled_peers;
-    _Atomic uint64_t modules_loaded;  // The registry's version when all its images were loaded.
-    atomic_bool pools_freed;          // A pool may have memory to give back.
-    atomic_size_t pending_free_bytes; // Freed in streams that have not got there.
+    atomic_size_t limits[RH_LIMIT_COUNT]; // 0 for the default.
+    _Atomic uint64_t modules_loaded;      // The registry's version when all its images were loaded.
+    atomic_bool pools_freed;              // A pool may have memory to give back.
+    atomic_size_t pending_free_bytes;     // Freed in streams that have not got there.
 
     pthread_mutex_t lock; // Guards the rest. Taken before a heap's locks, and with no lane's.
     rh_link streams;

@@ -28,7 +28,8 @@ rh_status rh_stream_create(rh_device *device, rh_stream_kind kind, int priority,
         return rh_out_of_records();
     priority = priority < RH_PRIORITY_HIGHEST ? RH_PRIORITY_HIGHEST : priority;
     priority = priority > RH_PRIORITY_LOWEST ? RH_PRIORITY_LOWEST : priority;
-    state->public = (rh_stream){device, NULL, kind, priority, ++streams_made};
+    state->public =
+        (rh_stream){.device = device, .kind = kind, .priority = priority, .id = ++streams_made};
     rh_status status = rh_lane_init(&state->lane, &owner->lanes, priority, free_stream);
     if (status != RH_OK) {
         free(state);

@@ -17,13 +17,20 @@ typedef enum {
     RH_STREAM_NULL,
 } rh_stream_kind;
 
-// All fields are fixed at creation.
+// What the program prefers, kept for the API's queries. It starts as all zeros.
+typedef struct {
+    uint32_t units[8]; // A bit for each compute unit.
+    _Atomic uint32_t wait_policy;
+} rh_stream_hints;
+
+// All fields but the hints are fixed at creation.
 typedef struct rh_stream {
     rh_device *device;
     rh_handle handle; // NULL for the null stream.
     rh_stream_kind kind;
     int priority;
     uint64_t id; // Never used twice.
+    rh_stream_hints hints;
 } rh_stream;
 
 // The priority is clamped.

@@ -3,6 +3,7 @@
 #include "base/bulk.h"
 #include "copy/routes.h"
 #include "core/memory.h"
+#include "core/notes.h"
 #include "core/registration.h"
 #include "core/state.h"
 #include "core/virtual.h"
@@ -66,7 +67,8 @@ static rh_status check_direction(rh_direction direction, rh_mem_kind dst, rh_mem
 static bool copy_blocks(const rh_allocation *dst, const rh_allocation *src, rh_call_mode mode) {
     if (mode == RH_CALL_PLAIN)
         return dst->kind != RH_MEM_DEVICE || src->kind != RH_MEM_DEVICE ||
-               dst->device != src->device;
+               dst->device != src->device || rh_notes_always_block(dst) ||
+               rh_notes_always_block(src);
     return dst->kind == RH_MEM_PAGEABLE ||
            (dst->kind != RH_MEM_DEVICE && src->kind != RH_MEM_DEVICE &&
             src->kind != RH_MEM_PAGEABLE);
@@ -165,7 +167,8 @@ rh_status rh_fill(rh_stream *stream, const rh_box *box, rh_pattern pattern, rh_c
     command.box.src = (rh_side){NULL, box->dst.pitch, box->dst.slice};
     rh_box_simplify(&command.box);
     const bool blocks =
-        mode == RH_CALL_PLAIN && (kind != RH_MEM_DEVICE || box->dst.base != dst.memory.base);
+        mode == RH_CALL_PLAIN && (kind != RH_MEM_DEVICE || box->dst.base != dst.memory.base ||
+                                  rh_notes_always_block(&dst.memory));
     const bool host_reaches =
         stream->device->backend->is_host || kind == RH_MEM_PINNED || kind == RH_MEM_REGISTERED;
     if ((blocks && host_reaches) ||

@@ -130,6 +130,11 @@ static rh_status reach(int unit, int peer) {
                : rh_cuda_status("cuCtxEnablePeerAccess", result);
 }
 
+// The driver numbers its limits in the same order.
+static rh_status set_limit(int unit, rh_limit limit, size_t bytes) {
+    return RH_CUDA_ON(unit, cuCtxSetLimit, (int)limit, bytes);
+}
+
 const rh_backend rh_cuda_backend = {
     .name = "cuda",
     .has_copy_kernels = true,
@@ -137,11 +142,13 @@ const rh_backend rh_cuda_backend = {
     .open = open_device,
     .can_reach = can_reach,
     .reach = reach,
+    .set_limit = set_limit,
     .acquire = rh_cuda_acquire,
     .release = rh_cuda_release,
     .free_bytes = rh_cuda_free_bytes,
     .pin = rh_cuda_pin,
     .unpin = rh_cuda_unpin,
+    .advise = rh_cuda_advise,
     .reserve = rh_cuda_reserve,
     .unreserve = rh_cuda_unreserve,
     .physical_create = rh_cuda_physical_create,

@@ -33,6 +33,7 @@ void rh_cuda_release(int unit, rh_mem_kind kind, void *base, size_t size);
 rh_status rh_cuda_free_bytes(int unit, size_t *out);
 rh_status rh_cuda_pin(int unit, void *base, size_t size, bool writable);
 void rh_cuda_unpin(int unit, void *base);
+rh_status rh_cuda_advise(int unit, const rh_pages_place *pages, rh_advice advice, bool set);
 rh_status rh_cuda_reserve(int unit, size_t size, size_t alignment, void *hint, void **out);
 void rh_cuda_unreserve(int unit, void *base, size_t size);
 rh_status rh_cuda_physical_create(int unit, size_t size, bool exportable, rh_physical **out);
@@ -57,6 +58,7 @@ rh_status rh_cuda_copy(const rh_queue *queue, const rh_box *box);
 rh_status rh_cuda_kernel_copy(const rh_queue *queue, const rh_box *box);
 rh_status rh_cuda_kernel_chains(const rh_queue *queue, const rh_copy_chains *chains);
 rh_status rh_cuda_fill(const rh_queue *queue, const rh_box *box, rh_pattern pattern);
+rh_status rh_cuda_prefetch(const rh_queue *queue, const rh_pages_place *pages);
 rh_status rh_cuda_launch(const rh_queue *queue, const rh_launch *launch);
 
 struct rh_marker {

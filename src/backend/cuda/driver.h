@@ -29,6 +29,7 @@ enum {
     CU_STREAM_NON_BLOCKING = 1,
     CU_EVENT_BLOCKING_SYNC = 1,
     CU_EVENT_DISABLE_TIMING = 2,
+    CU_DEVICE_CPU = -1,
     CU_MEM_ATTACH_GLOBAL = 1,
     CU_MEMHOSTREGISTER_PORTABLE = 1,
     CU_MEMHOSTREGISTER_DEVICEMAP = 2,
@@ -98,9 +99,12 @@ typedef struct {
     X(cuDevicePrimaryCtxRelease_v2, CUdevice)                                                     \
     X(cuCtxSetCurrent, CUcontext)                                                                 \
     X(cuCtxEnablePeerAccess, CUcontext, unsigned)                                                 \
+    X(cuCtxSetLimit, int, size_t)                                                                 \
     X(cuMemGetInfo_v2, size_t *, size_t *)                                                        \
     X(cuMemAlloc_v2, CUaddress *, size_t)                                                         \
     X(cuMemAllocManaged, CUaddress *, size_t, unsigned)                                           \
+    X(cuMemAdvise, CUaddress, size_t, int, CUdevice)                                              \
+    X(cuMemPrefetchAsync, CUaddress, size_t, CUdevice, CUstream)                                  \
     X(cuMemFree_v2, CUaddress)                                                                    \
     X(cuMemHostRegister_v2, void *, size_t, unsigned)                                             \
     X(cuMemHostUnregister, void *)                                                                \

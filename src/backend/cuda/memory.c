@@ -14,6 +14,20 @@ void rh_cuda_release(int unit, rh_mem_kind kind, void *base, size_t size) {
     (void)RH_CUDA_ON(unit, cuMemFree_v2, base);
 }
 
+static CUdevice device_of(const rh_pages_place *pages) {
+    return pages->unit == RH_HOST_UNIT ? CU_DEVICE_CPU : rh_gpus[pages->unit].device;
+}
+
+// The driver numbers its advice in the same order, from 1, with each "unset" after its "set".
+rh_status rh_cuda_advise(int unit, const rh_pages_place *pages, rh_advice advice, bool set) {
+    const int number = 2 * (int)advice + (set ? 1 : 2);
+    return RH_CUDA_ON(unit, cuMemAdvise, pages->base, pages->size, number, device_of(pages));
+}
+
+rh_status rh_cuda_prefetch(const rh_queue *queue, const rh_pages_place *pages) {
+    return RH_CUDA(cuMemPrefetchAsync, pages->base, pages->size, device_of(pages), queue->stream);
+}
+
 rh_status rh_cuda_free_bytes(int unit, size_t *out) {
     size_t total;
     return RH_CUDA_ON(unit, cuMemGetInfo_v2, out, &total);

@@ -131,6 +131,8 @@ rh_status rh_cuda_submit(rh_queue *queue, const rh_command *command) {
         return RH_CUDA(cuStreamWaitEvent, queue->stream, command->marker->event, 0);
     case RH_COMMAND_CALL:
         return queue_call(queue, command->call);
+    case RH_COMMAND_PREFETCH:
+        return rh_cuda_prefetch(queue, &command->pages);
     case RH_COMMAND_WRITE_WORD:
         return write_word(queue->stream, &command->word);
     case RH_COMMAND_AWAIT_WORD:
