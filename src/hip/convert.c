@@ -1,0 +1,48 @@
+// The conversions of convert.h that are off the fast paths.
+#include "hip/convert.h"
+
+#include "core/event.h"
+
+rh_status rh_hip_start(void) {
+    int count;
+    return rh_device_count(&count);
+}
+
+rh_status rh_hip_location_device(const hipMemLocation *location, rh_status bad_device,
+                                 rh_device **out) {
+    RH_NEED(location);
+    if (location->type != hipMemLocationTypeDevice)
+        return rh_hip_bad_choice("location.type", (int)location->type);
+    return rh_hip_recode(rh_device_get(location->id, out), RH_BAD_DEVICE, bad_device);
+}
+
+static const hipMemAccessFlags access_flags[] = {
+    [RH_ACCESS_NONE] = hipMemAccessFlagsProtNone,
+    [RH_ACCESS_READ] = hipMemAccessFlagsProtRead,
+    [RH_ACCESS_READ_WRITE] = hipMemAccessFlagsProtReadWrite,
+};
+
+rh_status rh_hip_read_grant(const hipMemAccessDesc *grant, rh_status bad_device, rh_device **device,
+                            rh_access *access) {
+    RH_TRY(rh_hip_location_device(&grant->location, bad_device, device));
+    for (*access = RH_ACCESS_NONE; *access <= RH_ACCESS_READ_WRITE; (*access)++)
+        if (access_flags[*access] == grant->flags)
+            return RH_OK;
+    return rh_hip_bad_flags(grant->flags);
+}
+
+hipMemAccessFlags rh_hip_access_flags(rh_access access) {
+    return access_flags[access];
+}
+
+rh_status rh_hip_stream_follow(rh_stream *later, rh_stream *earlier) {
+    if (later == earlier)
+        return RH_OK;
+    rh_event *event;
+    RH_TRY(rh_event_create(earlier->device, 0, 0, &event));
+    rh_status status = rh_event_record(event, earlier);
+    if (status == RH_OK)
+        status = rh_event_follow(event, later);
+    rh_event_destroy(event);
+    return status;
+}

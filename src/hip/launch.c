@@ -1,0 +1,233 @@
+// Every way to launch a kernel.
+#include "core/launch.h"
+#include "base/util.h"
+#include "core/event.h"
+#include "core/modules.h"
+#include "hip/convert.h"
+
+#include <string.h>
+
+typedef struct {
+    dim3 grid, block;
+    size_t shared_bytes;
+    hipStream_t stream;
+    bool cooperative;
+} configuration;
+
+static inline rh_status launch(const configuration *config, const void *kernel, void **args) {
+    const rh_launch_shape shape = {
+        .grid = {config->grid.x, config->grid.y, config->grid.z},
+        .block = {config->block.x, config->block.y, config->block.z},
+        .dynamic_shared_bytes = (uint32_t)rh_min(config->shared_bytes, UINT32_MAX),
+        .cooperative = config->cooperative,
+    };
+    rh_stream *stream;
+    RH_TRY(rh_stream_find(config->stream, &stream));
+    return rh_kernel_launch(stream, kernel, &shape, args);
+}
+
+hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **args,
+                           size_t sharedBytes, hipStream_t stream) {
+    return RH_HIP(launch(&(configuration){grid, block, sharedBytes, stream, false}, kernel, args));
+}
+
+hipError_t hipLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **args,
+                                      unsigned sharedBytes, hipStream_t stream) {
+    return RH_HIP(launch(&(configuration){grid, block, sharedBytes, stream, true}, kernel, args));
+}
+
+// The attributes other than "cooperative" are hints.
+hipError_t hipLaunchKernelExC(const hipLaunchConfig_t *config, const void *kernel, void **args) {
+    RH_HIP_NEED(config);
+    configuration wanted = {config->gridDim, config->blockDim, config->dynamicSmemBytes,
+                            config->stream, false};
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        RH_HIP_NEED(config->attrs);
+        RH_HIP_TRY(rh_hip_check_choice("id", config->attrs[i].id, hipLaunchAttributeMemSyncDomain));
+        if (config->attrs[i].id == hipLaunchAttributeCooperative)
+            wanted.cooperative = config->attrs[i].val.cooperative != 0;
+    }
+    return RH_HIP(launch(&wanted, kernel, args));
+}
+
+static rh_status find_optional_event(hipEvent_t event, rh_event **out) {
+    *out = NULL;
+    return event == NULL ? RH_OK
+                         : rh_hip_recode(rh_event_find(event, out), RH_BAD_HANDLE, RH_BAD_ARGUMENT);
+}
+
+// hipExtAnyOrderLaunch only permits a kernel to start early, so stream order honours it.
+hipError_t hipExtLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **args,
+                              size_t sharedBytes, hipStream_t stream, hipEvent_t start,
+                              hipEvent_t stop, int flags) {
+    rh_stream *queue;
+    rh_event *before, *after;
+    (void)flags;
+    RH_HIP_TRY(rh_stream_find(stream, &queue));
+    RH_HIP_TRY(find_optional_event(start, &before));
+    RH_HIP_TRY(find_optional_event(stop, &after));
+    if (before != NULL)
+        RH_HIP_TRY(rh_event_record(before, queue));
+    RH_HIP_TRY(launch(&(configuration){grid, block, sharedBytes, stream, false}, kernel, args));
+    return RH_HIP(after != NULL ? rh_event_record(after, queue) : RH_OK);
+}
+
+// Makes each stream wait for the work that is now in any of them.
+static rh_status join(rh_stream *const *streams, int count) {
+    for (int i = 1; i < count; i++)
+        RH_TRY(rh_hip_stream_follow(streams[0], streams[i]));
+    for (int i = 1; i < count; i++)
+        RH_TRY(rh_hip_stream_follow(streams[i], streams[0]));
+    return RH_OK;
+}
+
+static rh_status find_streams(const hipLaunchParams *launches, int count, rh_stream **out) {
+    int devices;
+    RH_TRY(rh_device_count(&devices));
+    RH_NEED(launches);
+    if (count < 1 || count > devices)
+        return rh_fail(RH_BAD_ARGUMENT, "count = %d is not from 1 to %d", count, devices);
+    for (int i = 0; i < count; i++) {
+        RH_TRY(rh_stream_find(launches[i].stream, &out[i]));
+        for (int earlier = 0; earlier < i; earlier++)
+            if (out[earlier]->device == out[i]->device)
+                return rh_fail(RH_BAD_DEVICE, "launches %d and %d are for one device", earlier, i);
+    }
+    return RH_OK;
+}
+
+hipError_t hipExtLaunchMultiKernelMultiDevice(hipLaunchParams *launches, int count,
+                                              unsigned flags) {
+    rh_stream *streams[RH_MAX_DEVICES];
+    RH_HIP_TRY(rh_hip_check_flags(flags, hipCooperativeLaunchMultiDeviceNoPreSync |
+                                             hipCooperativeLaunchMultiDeviceNoPostSync));
+    RH_HIP_TRY(find_streams(launches, count, streams));
+    if (!(flags & hipCooperativeLaunchMultiDeviceNoPreSync))
+        RH_HIP_TRY(join(streams, count));
+    for (const hipLaunchParams *next = launches; next < launches + count; next++) {
+        const configuration config = {next->gridDim, next->blockDim, next->sharedMem, next->stream,
+                                      false};
+        RH_HIP_TRY(launch(&config, next->func, next->args));
+    }
+    return RH_HIP(flags & hipCooperativeLaunchMultiDeviceNoPostSync ? RH_OK : join(streams, count));
+}
+
+// For the calls that give all the arguments in one block, laid out as the kernel takes them.
+static rh_status launch_packed(const configuration *config, const void *key, char *packed,
+                               size_t size) {
+    rh_stream *stream;
+    rh_kernel kernel;
+    void *args[RH_MAX_PARAM_BYTES];
+    RH_TRY(rh_stream_find(config->stream, &stream));
+    RH_TRY(rh_kernel_find(stream->device, key, &kernel));
+    for (uint32_t i = 0; i < kernel.info->param_count; i++) {
+        const rh_kernel_param *param = &kernel.info->params[i];
+        if (packed == NULL || param->offset + param->size > size)
+            return rh_fail(RH_BAD_ARGUMENT, "%zu bytes do not hold argument %u", size, i);
+        args[i] = packed + param->offset;
+    }
+    return launch(config, key, args);
+}
+
+// A function's handle is its kernel's key.
+static rh_status launch_function(const configuration *config, hipFunction_t function, void **args,
+                                 void **extra) {
+    if (extra == NULL)
+        return launch(config, function, args);
+    if (args != NULL || extra[0] != HIP_LAUNCH_PARAM_BUFFER_POINTER ||
+        extra[2] != HIP_LAUNCH_PARAM_BUFFER_SIZE || extra[3] == NULL)
+        return rh_fail(RH_BAD_ARGUMENT, "give either args, or a buffer and its size in extra");
+    return launch_packed(config, function, extra[1], *(size_t *)extra[3]);
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX, unsigned gridY,
+                                 unsigned gridZ, unsigned blockX, unsigned blockY, unsigned blockZ,
+                                 unsigned sharedBytes, hipStream_t stream, void **args,
+                                 void **extra) {
+    const configuration config = {
+        {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, sharedBytes, stream, false};
+    return RH_HIP(launch_function(&config, function, args, extra));
+}
+
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned gridX, unsigned gridY,
+                                            unsigned gridZ, unsigned blockX, unsigned blockY,
+                                            unsigned blockZ, unsigned sharedBytes,
+                                            hipStream_t stream, void **args) {
+    const configuration config = {
+        {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, sharedBytes, stream, true};
+    return RH_HIP(launch(&config, function, args));
+}
+
+// A launch's arguments are evaluated between its push and its pop, and may launch kernels too.
+#define MAX_NESTED_LAUNCHES 16
+
+typedef struct {
+    configuration config;
+    char *packed; // RH_MAX_PARAM_BYTES, once hipSetupArgument has been called.
+} pending_launch;
+
+static _Thread_local struct {
+    pending_launch stack[MAX_NESTED_LAUNCHES];
+    size_t count;
+} pending;
+
+// A throwing argument abandons its launch, so a full stack drops its oldest entry and goes on.
+static void push(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream) {
+    if (pending.count == MAX_NESTED_LAUNCHES) {
+        free(pending.stack[0].packed);
+        memmove(pending.stack, pending.stack + 1, --pending.count * sizeof pending.stack[0]);
+    }
+    pending.stack[pending.count++] =
+        (pending_launch){{grid, block, shared_bytes, stream, false}, NULL};
+}
+
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes,
+                                      hipStream_t stream) {
+    push(grid, block, sharedBytes, stream);
+    return hipSuccess;
+}
+
+hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t sharedBytes, hipStream_t stream) {
+    push(grid, block, sharedBytes, stream);
+    return RH_HIP(RH_OK);
+}
+
+#define UNCONFIGURED() RH_HIP_FAIL(hipErrorMissingConfiguration, "no launch has been configured")
+
+hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *sharedBytes,
+                                     hipStream_t *stream) {
+    // A stub launches whatever this returns, so failure leaves it a shape that is refused.
+    const bool configured = pending.count > 0;
+    const pending_launch top = configured ? pending.stack[--pending.count] : (pending_launch){0};
+    free(top.packed);
+    *grid = top.config.grid;
+    *block = top.config.block;
+    *sharedBytes = top.config.shared_bytes;
+    *stream = top.config.stream;
+    return configured ? hipSuccess : UNCONFIGURED();
+}
+
+hipError_t hipSetupArgument(const void *argument, size_t size, size_t offset) {
+    if (pending.count == 0)
+        return UNCONFIGURED();
+    RH_HIP_NEED(argument);
+    if (offset > RH_MAX_PARAM_BYTES || size > RH_MAX_PARAM_BYTES - offset)
+        return RH_HIP(rh_fail(RH_BAD_ARGUMENT,
+                              "%zu bytes at offset %zu run past the %d of a launch", size, offset,
+                              RH_MAX_PARAM_BYTES));
+    pending_launch *top = &pending.stack[pending.count - 1];
+    if (top->packed == NULL && (top->packed = calloc(1, RH_MAX_PARAM_BYTES)) == NULL)
+        return RH_HIP(rh_out_of_records());
+    memcpy(top->packed + offset, argument, size);
+    return RH_HIP(RH_OK);
+}
+
+hipError_t hipLaunchByPtr(const void *kernel) {
+    if (pending.count == 0)
+        return UNCONFIGURED();
+    const pending_launch top = pending.stack[--pending.count];
+    const rh_status status =
+        launch_packed(&top.config, kernel, top.packed, top.packed != NULL ? RH_MAX_PARAM_BYTES : 0);
+    free(top.packed);
+    return RH_HIP(status);
+}

@@ -1,0 +1,59 @@
+// How an entry point ends: its status becomes HIP's error, the thread's last error and a log line.
+#pragma once
+
+#include "base/status.h"
+
+#include <hip/hip_runtime_api.h>
+
+// The result of this thread's very last call.
+extern _Thread_local hipError_t rh_hip_latest __attribute__((visibility("hidden")));
+
+hipError_t rh_hip_error_of(rh_status status);
+
+// Ends `call` with `error`, and logs the text of this thread's latest rh_fail as its cause.
+hipError_t rh_hip_failed(const char *call, hipError_t error) __attribute__((cold));
+
+static inline hipError_t rh_hip_result(const char *call, rh_status status) {
+    if (status != RH_OK)
+        return rh_hip_failed(call, rh_hip_error_of(status));
+    rh_hip_latest = hipSuccess;
+    return hipSuccess;
+}
+
+#define RH_HIP(status) rh_hip_result(__func__, status)
+
+// Returns from an entry point when `call` fails.
+#define RH_HIP_TRY(call)                       \
+    do {                                       \
+        const rh_status rh_hip_tried = (call); \
+        if (rh_hip_tried != RH_OK)             \
+            return RH_HIP(rh_hip_tried);       \
+    } while (0)
+
+// Ends an entry point with an error that only HIP has, and so no status stands for.
+#define RH_HIP_FAIL(error, ...) \
+    (rh_fail(RH_BAD_ARGUMENT, __VA_ARGS__), rh_hip_failed(__func__, error))
+
+// These return when a pointer argument is null: from a helper, and from an entry point.
+#define RH_NEED(pointer)                                          \
+    do {                                                          \
+        if ((pointer) == NULL)                                    \
+            return rh_fail(RH_BAD_ARGUMENT, #pointer " is NULL"); \
+    } while (0)
+#define RH_HIP_NEED(pointer)                                              \
+    do {                                                                  \
+        if ((pointer) == NULL)                                            \
+            return RH_HIP(rh_fail(RH_BAD_ARGUMENT, #pointer " is NULL")); \
+    } while (0)
+
+rh_status rh_hip_bad_flags(unsigned long long flags) __attribute__((cold));
+rh_status rh_hip_bad_choice(const char *argument, long long value) __attribute__((cold));
+
+static inline rh_status rh_hip_check_flags(unsigned long long flags, unsigned long long allowed) {
+    return (flags & ~allowed) == 0 ? RH_OK : rh_hip_bad_flags(flags);
+}
+
+// For the enums whose values run from 0 to `last`.
+static inline rh_status rh_hip_check_choice(const char *argument, unsigned value, unsigned last) {
+    return value <= last ? RH_OK : rh_hip_bad_choice(argument, (int)value);
+}

@@ -1,0 +1,126 @@
+// Checks the positions in a 2D or 3D copy, and reduces it to a box for the core.
+#include "hip/shaped.h"
+
+#include "base/util.h"
+#include "core/array.h"
+#include "core/memory.h"
+
+static rh_status check_span(const char *side, const char *unit, size_t start, size_t length,
+                            size_t limit) {
+    if (start <= limit && length <= limit - start)
+        return RH_OK;
+    return rh_fail(RH_BAD_ARGUMENT, "%zu %s from %zu on run past the %s's %zu", length, unit, start,
+                   side, limit);
+}
+
+static size_t offset_of(hipPos at, const rh_side *side) {
+    const size_t rows = rh_min(rh_saturating_product(at.y, side->pitch), RH_MAX_BYTES);
+    const size_t slices = rh_min(rh_saturating_product(at.z, side->slice), RH_MAX_BYTES);
+    return rh_min(at.x, RH_MAX_BYTES) + rows + slices;
+}
+
+static rh_status place_in_array(const char *name, const rh_hip_side *side, hipExtent extent,
+                                rh_side *out) {
+    rh_array *array;
+    RH_TRY(rh_hip_recode(rh_array_find(side->array, &array), RH_BAD_HANDLE, RH_BAD_ARGUMENT));
+    RH_TRY(check_span(name, "bytes", side->at.x, extent.width, array->memory.pitch));
+    RH_TRY(check_span(name, "rows", side->at.y, extent.height, rh_max(array->shape.height, 1)));
+    RH_TRY(check_span(name, "slices", side->at.z, extent.depth, rh_max(array->shape.depth, 1)));
+    *out = array->memory;
+    out->base += offset_of(side->at, out);
+    return RH_OK;
+}
+
+// The core judges a side by its first byte, so an offset must not carry that into a neighbour.
+static rh_status check_offset(const char *name, const void *ptr, size_t offset) {
+    const rh_allocation allocation = rh_memory_find(ptr);
+    const bool bounded = rh_allocation_live(&allocation) && allocation.origin != RH_ORIGIN_MAPPING;
+    if (offset >= RH_MAX_BYTES || (bounded && !rh_allocation_holds(&allocation, ptr, offset + 1)))
+        return rh_fail(RH_BAD_ARGUMENT, "the %s's position lies outside the memory at %p", name,
+                       ptr);
+    return RH_OK;
+}
+
+static rh_status place_in_memory(const char *name, const rh_hip_side *side, hipExtent extent,
+                                 rh_side *out) {
+    if (side->ptr == NULL)
+        return rh_fail(RH_BAD_ARGUMENT, "the %s is NULL", name);
+    const size_t pitch = side->pitch != 0 ? side->pitch : extent.width;
+    const size_t rows = side->rows != 0 ? side->rows : extent.height;
+    if (side->pitch != 0 || extent.height > 1 || extent.depth > 1)
+        RH_TRY(check_span(name, "bytes", side->at.x, extent.width, pitch));
+    if (extent.depth > 1 || side->at.z > 0)
+        RH_TRY(check_span(name, "rows", side->at.y, extent.height, rows));
+    *out = (rh_side){(char *)side->ptr, pitch, rh_saturating_product(pitch, rows)};
+    const size_t offset = offset_of(side->at, out);
+    if (offset != 0)
+        RH_TRY(check_offset(name, side->ptr, offset));
+    out->base += offset;
+    return RH_OK;
+}
+
+static rh_status place(const char *name, const rh_hip_side *side, hipExtent extent, rh_side *out) {
+    return side->array != NULL ? place_in_array(name, side, extent, out)
+                               : place_in_memory(name, side, extent, out);
+}
+
+rh_status rh_hip_box_between(const rh_hip_side *dst, const rh_hip_side *src, hipExtent extent,
+                             rh_box *out) {
+    *out = (rh_box){.width = extent.width, .height = extent.height, .depth = extent.depth};
+    if (extent.width == 0 || extent.height == 0 || extent.depth == 0)
+        return RH_OK;
+    RH_TRY(place("destination", dst, extent, &out->dst));
+    return place("source", src, extent, &out->src);
+}
+
+rh_status rh_hip_copy_sides(rh_hip_side dst, rh_hip_side src, hipExtent extent, hipMemcpyKind kind,
+                            rh_hip_order order) {
+    rh_box box;
+    RH_TRY(rh_hip_start());
+    RH_TRY(rh_hip_box_between(&dst, &src, extent, &box));
+    return rh_hip_copy_box(&box, kind, order);
+}
+
+rh_status rh_hip_check_pitch(size_t pitch, size_t width) {
+    if (pitch >= width)
+        return RH_OK;
+    return rh_fail(RH_BAD_PITCH, "pitch = %zu is below the width of %zu", pitch, width);
+}
+
+// A plain copy between peers returns at once, but takes its turn in the null streams of both.
+rh_status rh_hip_copy_peer(const rh_box *box, int dst_device, int src_device, rh_hip_order order) {
+    rh_device *devices[2];
+    rh_stream *stream, *nulls[RH_COUNT(devices)];
+    RH_TRY(rh_device_get(dst_device, &devices[0]));
+    RH_TRY(rh_device_get(src_device, &devices[1]));
+    RH_TRY(rh_stream_find(order.stream, &stream));
+    const size_t ordered = order.mode == RH_CALL_PLAIN ? RH_COUNT(devices) : 0;
+    for (size_t i = 0; i < ordered; i++) {
+        RH_TRY(rh_stream_null(devices[i], &nulls[i]));
+        RH_TRY(rh_hip_stream_follow(stream, nulls[i]));
+    }
+    RH_TRY(rh_copy(stream, box, RH_DIRECTION_DEVICE_TO_DEVICE, RH_CALL_ASYNC));
+    for (size_t i = 0; i < ordered; i++)
+        RH_TRY(rh_hip_stream_follow(nulls[i], stream));
+    return RH_OK;
+}
+
+rh_status rh_hip_check_batch_entry(hipMemcpySrcAccessOrder access, unsigned flags) {
+    if (access < hipMemcpySrcAccessOrderStream || access > hipMemcpySrcAccessOrderAny)
+        return rh_hip_bad_choice("srcAccessOrder", (int)access);
+    return rh_hip_check_flags(flags, hipMemcpyFlagPreferOverlapWithCompute);
+}
+
+rh_status rh_hip_copy_in_batch(const rh_box *box, hipMemcpySrcAccessOrder access,
+                               hipStream_t stream) {
+    rh_stream *found;
+    RH_TRY(rh_stream_find(stream, &found));
+    // A pageable source is read during the call, and any other in stream order.
+    const bool pageable = rh_memory_find(box->src.base).kind == RH_MEM_PAGEABLE;
+    if (pageable && access == hipMemcpySrcAccessOrderStream)
+        RH_TRY(rh_stream_synchronize(found));
+    RH_TRY(rh_copy(found, box, RH_DIRECTION_ANY, RH_CALL_ASYNC));
+    if (!pageable && access == hipMemcpySrcAccessOrderDuringApiCall)
+        RH_TRY(rh_stream_synchronize(found));
+    return RH_OK;
+}

@@ -1,0 +1,17 @@
+// The entry points that exist only so that programs link and load.
+#include "hip/result.h"
+
+// None reads its arguments, so one signature serves them all. The label gives each its real name.
+#define RH_TOPIC(title)
+#define RH_SUPPORTED(node, name)
+#define RH_UNSUPPORTED(node, name)                    \
+    hipError_t rh_refuse_##name(void) __asm__(#name); \
+    hipError_t rh_refuse_##name(void) {               \
+        return refuse(#name);                         \
+    }
+
+static hipError_t refuse(const char *call) {
+    return rh_hip_result(call, rh_fail(RH_NOT_SUPPORTED, "rosehip does not support this call"));
+}
+
+#include "hip/calls.def"
