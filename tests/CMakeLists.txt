@@ -7,3 +7,4 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 # Each folder has one add_subdirectory line below.
 add_subdirectory(support)
+add_subdirectory(abi)

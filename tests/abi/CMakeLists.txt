@@ -1,0 +1,15 @@
+# What binaries that were built elsewhere rely on.
+
+rosehip_test(hip_layouts SOURCES hip_layouts.c LIBRARIES rosehip_headers)
+
+add_test(NAME hip_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hip_symbols
+    $<TARGET_FILE:amdhip64> ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER})
+add_test(NAME compatibility_page COMMAND ${PROJECT_SOURCE_DIR}/scripts/compatibility --check)
+
+# The headers serve a strict compiler of either language, with no -D.
+foreach(language IN ITEMS c c++)
+    string(REPLACE "c11" "c99" standard ${language}11)
+    add_test(NAME hip_headers_in_${language} COMMAND gcc -x ${language} -std=${standard}
+        -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
+        ${CMAKE_CURRENT_SOURCE_DIR}/hip_headers.h)
+endforeach()
