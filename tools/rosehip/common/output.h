@@ -1,0 +1,22 @@
+// A file that a command writes. An older file of that name lasts until the new one is whole.
+#pragma once
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/status.h"
+
+typedef struct {
+    FILE *file;
+    char path[PATH_MAX];
+    char draft[PATH_MAX +
+               32]; // Empty when the path is a pipe or a device, which is written in place.
+} output;
+
+// Fails if output_open would. Call it before long work whose result could not be kept.
+rh_status output_check(const char *path);
+
+rh_status output_open(const char *path, output *out);
+// Each of these closes the file.
+rh_status output_commit(output *out);
+void output_abandon(output *out);

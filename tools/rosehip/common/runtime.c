@@ -1,0 +1,82 @@
+// Loads a runtime and fills the table of its functions.
+#include "common/runtime.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/util.h"
+#include "common/command.h"
+
+runtime_table runtime;
+
+#define AS_ROW(name, twin) {"hip" #name, twin, offsetof(runtime_table, name)},
+static const struct {
+    const char *hip;
+    const char *cuda;
+    size_t offset;
+} symbols[] = {RUNTIME_CALLS(AS_ROW)};
+
+// Symbols are global, so that a plug-in of kernels registers with the runtime that was chosen.
+#define LOAD_FLAGS (RTLD_NOW | RTLD_GLOBAL)
+
+static rh_status load(const char *path) {
+    if (dlopen(path, LOAD_FLAGS) == NULL)
+        return rh_fail(RH_NOT_FOUND, "cannot load %s", dlerror());
+    return RH_OK;
+}
+
+static rh_status load_cuda(void) {
+    static const char *const names[] = {"libcudart.so.13", "libcudart.so.12"};
+    const char *root = getenv("CUDA_PATH");
+    char folder[PATH_MAX / 2];
+    snprintf(folder, sizeof folder, "%s/lib64/", root != NULL ? root : "/usr/local/cuda");
+    for (size_t i = 0; i < RH_COUNT(names); i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s%s", folder, names[i]);
+        if (load(path) == RH_OK || load(names[i]) == RH_OK)
+            return load("libcuda.so.1");
+    }
+    return rh_fail(RH_NOT_FOUND,
+                   "cannot find %s or %s in %s or on the library path; set CUDA_PATH to the "
+                   "toolkit's folder",
+                   names[0], names[1], folder);
+}
+
+static rh_status load_own(void) {
+    char path[PATH_MAX];
+    RH_TRY(command_tree_path("lib/libamdhip64.so.7", path, sizeof path));
+    return load(path);
+}
+
+rh_status runtime_find(void *library, const char *symbol, void *function_out) {
+    void *address = dlsym(library, symbol);
+    memcpy(function_out, &address, sizeof address);
+    return address != NULL ? RH_OK : rh_fail(RH_NOT_SUPPORTED, "the library has no %s", symbol);
+}
+
+rh_status runtime_open(const char *library) {
+    runtime.is_cuda = strcmp(library, RUNTIME_CUDA) == 0;
+    if (runtime.is_cuda)
+        RH_TRY(load_cuda());
+    else
+        RH_TRY(strcmp(library, RUNTIME_OWN) == 0 ? load_own() : load(library));
+    for (size_t i = 0; i < RH_COUNT(symbols); i++)
+        (void)runtime_find(RTLD_DEFAULT, runtime.is_cuda ? symbols[i].cuda : symbols[i].hip,
+                           (char *)&runtime + symbols[i].offset);
+    Dl_info file;
+    if (runtime.GetErrorString == NULL ||
+        dladdr(__extension__(void *) runtime.GetErrorString, &file) == 0)
+        return rh_fail(RH_NOT_FOUND, "%s is not a HIP runtime: it has no hipGetErrorString",
+                       library);
+    runtime.is_rosehip = dlsym(RTLD_DEFAULT, "rh_fail") != NULL; // From its core library.
+    runtime.path = file.dli_fname;
+    return RH_OK;
+}
+
+rh_status runtime_fail(hipError_t error, const char *call) {
+    return rh_fail(error == hipErrorNotSupported ? RH_NOT_SUPPORTED : RH_DRIVER_ERROR,
+                   "%s: %s (error %d)", call, runtime.GetErrorString(error), (int)error);
+}

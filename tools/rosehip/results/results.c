@@ -1,0 +1,80 @@
+// Builds, searches and frees results.
+#include "results/results.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/command.h"
+
+#define AS_KEY(name, key) key,
+const char *const fact_keys[FACT_COUNT] = {RUN_FACTS(AS_KEY)};
+
+result_run *results_add_run(results *all) {
+    all->runs = command_grow(all->runs, all->run_count, sizeof *all->runs);
+    return &all->runs[all->run_count++];
+}
+
+result_row *run_add_row(result_run *run) {
+    run->rows = command_grow(run->rows, run->row_count, sizeof *run->rows);
+    return &run->rows[run->row_count++];
+}
+
+void results_finish(results *all) {
+    for (size_t i = 0; i < all->run_count; i++)
+        free(all->runs[i].rows);
+    free(all->runs);
+    *all = (results){0};
+}
+
+void text_set(char *text, size_t size, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    json_t *valid_utf8 = json_string(text);
+    for (unsigned char *byte = (unsigned char *)text; *byte != '\0'; byte++) {
+        if (iscntrl(*byte))
+            *byte = ' ';
+        else if (valid_utf8 == NULL && !isascii(*byte))
+            *byte = '?';
+    }
+    json_decref(valid_utf8);
+}
+
+size_t run_workload_end(const result_run *run, size_t first) {
+    size_t end = first;
+    while (end < run->row_count && strcmp(run->rows[end].workload, run->rows[first].workload) == 0)
+        end++;
+    return end;
+}
+
+bool run_has_baseline(const result_run *run) {
+    return run->facts[FACT_BASELINE][0] != '\0';
+}
+
+bool results_have_failure(const results *all) {
+    for (const result_run *run = all->runs; run != all->runs + all->run_count; run++)
+        for (size_t i = 0; i < run->row_count; i++)
+            for (side_index side = 0; side < SIDE_COUNT; side++)
+                if (run->rows[i].sides[side].state == OUTCOME_FAILED)
+                    return true;
+    return false;
+}
+
+long_text run_name(const result_run *run) {
+    const char *pci = run->facts[FACT_PCI];
+    long_text name;
+    snprintf(name.text, sizeof name.text, "%s, device %s, UUID %s, PCI %s", run->facts[FACT_HOST],
+             run->facts[FACT_DEVICE], run->facts[FACT_UUID], *pci != '\0' ? pci : "none");
+    return name;
+}
+
+long_text row_name(const result_row *row) {
+    long_text name;
+    snprintf(name.text, sizeof name.text, "%s %s%s%s", row->workload, row->label,
+             row->size > 0 ? " " : "", row->size > 0 ? format_size(row->size).text : "");
+    return name;
+}
