@@ -8,8 +8,13 @@ add_executable(rosehip_tool
     bench/bench.c bench/conditions.c bench/options.c bench/serve.c bench/session.c bench/side.c
     common/command.c common/device.c common/hsa.c common/machine.c common/memory.c common/output.c
     common/pattern.c common/runtime.c common/team.c common/values.c
+    compare/compare.c
     info/advice.c info/info.c info/pci.c
-    results/csv.c results/figures.c results/json.c results/results.c results/table.c
+    ranks/ranks.c
+    report/gnuplot.c report/page.c report/plots.c report/report.c
+    results/csv.c results/figures.c results/fleet.c results/json.c results/results.c
+    results/table.c
+    verify/options.c verify/soak.c verify/verify.c
     workloads/allocation.c workloads/catalog.c workloads/copies.c workloads/fresh.c
     workloads/kernels.c workloads/timing.c workloads/transfer.c workloads/virtual.c)
 set_target_properties(rosehip_tool PROPERTIES OUTPUT_NAME rosehip INSTALL_RPATH "")
@@ -18,19 +23,33 @@ target_link_libraries(rosehip_tool PRIVATE
     rh_base rosehip_headers PkgConfig::tool_libraries m ${CMAKE_DL_LIBS})
 install(TARGETS rosehip_tool COMPONENT runtime)
 
-# The benchmark's kernel, as a plug-in for rosehip and as PTX for NVIDIA's runtime.
 set(plug_ins ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/rosehip)
-set(kernel ${CMAKE_CURRENT_SOURCE_DIR}/workloads/counter.hip)
 file(MAKE_DIRECTORY ${plug_ins})
+
+function(add_plug_in name)
+    add_library(rosehip_${name} MODULE ${ARGN})
+    set_target_properties(rosehip_${name} PROPERTIES LINKER_LANGUAGE C PREFIX "" OUTPUT_NAME ${name}
+        LIBRARY_OUTPUT_DIRECTORY ${plug_ins} INSTALL_RPATH "" INSTALL_RPATH_USE_LINK_PATH ON)
+    add_dependencies(rosehip_tool rosehip_${name})
+    install(TARGETS rosehip_${name} DESTINATION lib/rosehip COMPONENT runtime)
+endfunction()
+
+# The benchmark's kernel, as a plug-in for rosehip and as PTX for NVIDIA's runtime.
+set(kernel ${CMAKE_CURRENT_SOURCE_DIR}/workloads/counter.hip)
 add_custom_command(OUTPUT counter.o DEPENDS ${kernel} hipcc
     COMMAND hipcc -O2 -fPIC -c ${kernel} -o counter.o)
 add_custom_command(OUTPUT ${plug_ins}/counter.ptx DEPENDS ${kernel}
     COMMAND ${CMAKE_C_COMPILER} -x cuda --cuda-device-only --cuda-gpu-arch=sm_70 -nogpuinc -nogpulib
         --cuda-path=${CMAKE_CURRENT_BINARY_DIR} -O2 -S ${kernel} -o ${plug_ins}/counter.ptx)
-add_library(rosehip_counter MODULE counter.o ${plug_ins}/counter.ptx)
-set_target_properties(rosehip_counter PROPERTIES
-    LINKER_LANGUAGE C PREFIX "" INSTALL_RPATH ""
-    OUTPUT_NAME counter LIBRARY_OUTPUT_DIRECTORY ${plug_ins})
-add_dependencies(rosehip_tool rosehip_counter)
-install(TARGETS rosehip_counter DESTINATION lib/rosehip COMPONENT runtime)
+add_plug_in(counter counter.o ${plug_ins}/counter.ptx)
 install(FILES ${plug_ins}/counter.ptx DESTINATION lib/rosehip COMPONENT runtime)
+
+option(ROSEHIP_MPI "Let bench and verify run under mpirun, if Open MPI is installed" ON)
+if(ROSEHIP_MPI)
+    pkg_check_modules(open_mpi QUIET IMPORTED_TARGET ompi-c)
+endif()
+if(ROSEHIP_MPI AND open_mpi_FOUND)
+    add_plug_in(mpi ranks/transport.c)
+    target_include_directories(rosehip_mpi PRIVATE .)
+    target_link_libraries(rosehip_mpi PRIVATE PkgConfig::open_mpi)
+endif()

@@ -14,9 +14,9 @@ typedef struct {
 } subcommand;
 
 static const subcommand subcommands[] = {
-    {"info", info_main},
-    {"bench", bench_main},
-    {"side", side_main}, // The child process of `bench`.
+    {"info", info_main},       {"bench", bench_main},
+    {"verify", verify_main},   {"report", report_main},
+    {"compare", compare_main}, {"side", side_main}, // The child process of `bench`.
 };
 
 static const char documentation[] =
@@ -24,6 +24,9 @@ static const char documentation[] =
     "Commands:\n"
     "  info      list the devices, and what will cost speed\n"
     "  bench     time copies, allocation, registration and launches\n"
+    "  verify    soak the devices with checked copies\n"
+    "  report    turn results into a page with plots\n"
+    "  compare   find what changed between two results\n"
     "\n'rosehip COMMAND --help' describes each.\n"
     "\nExamples:\n"
     "  rosehip info\n"

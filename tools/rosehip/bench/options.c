@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/command.h"
+#include "common/output.h"
 #include "common/team.h"
 
 #define SAMPLES 5
@@ -52,6 +53,7 @@ static const struct argp_option option_table[] = {
 
 static const char documentation[] =
     "Times copies, allocation, registration and launches, and checks every result.\v"
+    "Under mpirun, each rank takes one device of its host, and rank 0 merges the results.\n"
     "\nExamples:\n"
     "  rosehip bench --quick\n"
     "  rosehip bench --baseline cuda --json h100.json\n"
@@ -136,6 +138,9 @@ static void finish(const selection *chosen, const struct argp_state *state) {
             plan_workload(chosen, i);
     if (options->row_count == 0)
         argp_error(state, "no row matches all of --workloads, --kinds, --from, --to and --case");
+    if (options->json_path != NULL && options->csv_path != NULL &&
+        output_same_file(options->json_path, options->csv_path))
+        argp_error(state, "--json and --csv name the same file");
     options->rows_chosen = chosen->any_named || kind_set_has(chosen->from | chosen->to, KIND_PEER);
     options->samples_named = options->samples > 0;
     if (!options->samples_named)

@@ -57,7 +57,6 @@ static void note_machine(const bench_options *options, int numa_node, result_run
     const time_t now = time(NULL);
     struct tm utc;
     strftime(run->facts[FACT_DATE], FACT_BYTES, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
-    FACT_SET(run, HOST, "%s", machine_host_name().text);
     FACT_SET(run, SYSTEM, "%s", machine_system().text);
     FACT_SET(run, CPU, "%s", machine_cpu_name().text);
     FACT_SET(run, CPUS, "%u", rh_host_cpu_count());
@@ -85,10 +84,7 @@ static rh_status start_sides(session *self, int device, result_run *run) {
     self->sides[SIDE_ROSEHIP] = new_side(self->options, RUNTIME_OWN, device);
     RH_TRY(side_ask(&self->sides[SIDE_ROSEHIP], (side_request){0}, &reply));
     self->device_count = reply.device_count;
-    FACT_SET(run, DEVICE, "%d", device);
-    FACT_SET(run, DEVICE_NAME, "%s", reply.device.name);
-    FACT_SET(run, UUID, "%s", reply.device.uuid);
-    FACT_SET(run, PCI, "%s", reply.device.pci);
+    run_set_device(run, device, &reply.device);
     FACT_SET(run, RUNTIME, "%s", reply.runtime);
     if (self->options->baseline == NULL)
         return RH_OK;

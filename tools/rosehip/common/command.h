@@ -48,3 +48,6 @@ rh_status command_load_plug_in(const char *name, const char *symbol, void **addr
 exit_code info_main(int argc, char **argv);
 exit_code bench_main(int argc, char **argv);
 exit_code side_main(int argc, char **argv);
+exit_code verify_main(int argc, char **argv);
+exit_code report_main(int argc, char **argv);
+exit_code compare_main(int argc, char **argv);

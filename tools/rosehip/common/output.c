@@ -58,3 +58,11 @@ void output_abandon(output *out) {
     fclose(out->file);
     unlink(out->draft);
 }
+
+bool output_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    if (stat(a, &first) != 0 || stat(b, &second) != 0)
+        return strcmp(a, b) == 0;
+    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

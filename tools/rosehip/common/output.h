@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "base/status.h"
@@ -15,6 +16,8 @@ typedef struct {
 
 // Fails if output_open would. Call it before long work whose result could not be kept.
 rh_status output_check(const char *path);
+
+bool output_same_file(const char *a, const char *b);
 
 rh_status output_open(const char *path, output *out);
 // Each of these closes the file.

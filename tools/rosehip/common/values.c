@@ -137,3 +137,10 @@ short_text format_figure(double value) {
     snprintf(out.text, sizeof out.text, "%.*f", (int)fmin(fmax(digits, 0), 4), value);
     return out;
 }
+
+value_list list_of_first(size_t count) {
+    value_list list = {.count = rh_min(count, LIST_CAPACITY)};
+    for (size_t i = 0; i < list.count; i++)
+        list.items[i] = i;
+    return list;
+}

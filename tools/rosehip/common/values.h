@@ -17,6 +17,9 @@ typedef struct {
     char text[24];
 } short_text;
 
+// 0, 1, 2 and so on.
+value_list list_of_first(size_t count);
+
 typedef rh_status item_fn(char *item, void *context);
 
 // Calls `take` with each item of a comma-separated list, without the blanks around it.

@@ -18,8 +18,6 @@
 // A run of every workload at the most sizes that --sizes takes stays below this.
 #define MOST_ROWS 32768
 
-static const char *const side_keys[SIDE_COUNT] = {"rosehip", "baseline"};
-
 static json_t *pack_outcome(const outcome *side) {
     if (side->state == OUTCOME_ABSENT)
         return NULL;
@@ -35,8 +33,8 @@ static json_t *pack_outcome(const outcome *side) {
 static json_t *pack_row(const result_row *row) {
     return json_pack("{ss ss sI sI ss sf so so*}", "workload", row->workload, "case", row->label,
                      "size", (json_int_t)row->size, "bytes", (json_int_t)row->bytes, "mean",
-                     row->mean, "target", row->target, side_keys[0], pack_outcome(&row->sides[0]),
-                     side_keys[1], pack_outcome(&row->sides[1]));
+                     row->mean, "target", row->target, side_names[0], pack_outcome(&row->sides[0]),
+                     side_names[1], pack_outcome(&row->sides[1]));
 }
 
 static json_t *pack_run(const result_run *run) {
@@ -97,7 +95,7 @@ static rh_status unpack_row(json_t *object, result_row *row) {
     json_error_t error;
     if (json_unpack_ex(object, &error, 0, "{ss ss sI sI ss sF so s?o}", "workload", &workload,
                        "case", &label, "size", &size, "bytes", &bytes, "mean", &mean, "target",
-                       &row->target, side_keys[0], &sides[0], side_keys[1], &sides[1]) != 0)
+                       &row->target, side_names[0], &sides[0], side_names[1], &sides[1]) != 0)
         return rh_fail(RH_BAD_ARGUMENT, "%s", error.text);
     if (size < 0 || bytes < 0 || row->target < 0)
         return rh_fail(RH_BAD_ARGUMENT, "\"size\", \"bytes\" or \"target\" is negative");

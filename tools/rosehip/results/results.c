@@ -8,6 +8,9 @@
 #include <string.h>
 
 #include "common/command.h"
+#include "common/machine.h"
+
+const char *const side_names[SIDE_COUNT] = {"rosehip", "baseline"};
 
 #define AS_KEY(name, key) key,
 const char *const fact_keys[FACT_COUNT] = {RUN_FACTS(AS_KEY)};
@@ -44,6 +47,24 @@ void text_set(char *text, size_t size, const char *format, ...) {
     json_decref(valid_utf8);
 }
 
+void run_set_device(result_run *run, int ordinal, const device_identity *device) {
+    FACT_SET(run, HOST, "%s", machine_host_name().text);
+    FACT_SET(run, DEVICE, "%d", ordinal);
+    FACT_SET(run, DEVICE_NAME, "%s", device->name);
+    FACT_SET(run, UUID, "%s", device->uuid);
+    FACT_SET(run, PCI, "%s", device->pci);
+}
+
+const result_row *run_find_row(const result_run *run, const result_row *like, size_t hint) {
+    for (size_t i = 0; i < run->row_count; i++) {
+        const result_row *row = &run->rows[(hint + i) % run->row_count];
+        if (row->size == like->size && strcmp(row->label, like->label) == 0 &&
+            strcmp(row->workload, like->workload) == 0)
+            return row;
+    }
+    return NULL;
+}
+
 size_t run_workload_end(const result_run *run, size_t first) {
     size_t end = first;
     while (end < run->row_count && strcmp(run->rows[end].workload, run->rows[first].workload) == 0)
@@ -69,6 +90,8 @@ long_text run_name(const result_run *run) {
     long_text name;
     snprintf(name.text, sizeof name.text, "%s, device %s, UUID %s, PCI %s", run->facts[FACT_HOST],
              run->facts[FACT_DEVICE], run->facts[FACT_UUID], *pci != '\0' ? pci : "none");
+    if (run->facts[FACT_DEVICE][0] == '\0')
+        name.text[strlen(run->facts[FACT_HOST])] = '\0';
     return name;
 }
 

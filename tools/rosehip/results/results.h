@@ -5,12 +5,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/device.h"
 #include "common/values.h"
 
 #define MAX_SAMPLES 99
 
 typedef enum { SIDE_ROSEHIP, SIDE_BASELINE, SIDE_COUNT } side_index;
 
+// Files store sides under these names.
+extern const char *const side_names[SIDE_COUNT];
+
+// From best to worst, after the first.
 typedef enum { OUTCOME_ABSENT, OUTCOME_MEASURED, OUTCOME_SKIPPED, OUTCOME_FAILED } outcome_state;
 
 // What one side did with one row.
@@ -87,6 +92,11 @@ void text_set(char *text, size_t size, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 #define FACT_SET(run, name, ...) text_set((run)->facts[FACT_##name], FACT_BYTES, __VA_ARGS__)
 
+// Records this host, and the device.
+void run_set_device(result_run *run, int ordinal, const device_identity *device);
+
+// The row of `run` that measures what `like` measures, or NULL. The search starts at `hint`.
+const result_row *run_find_row(const result_run *run, const result_row *like, size_t hint);
 // Where the rows end that share a workload with the row `first`.
 size_t run_workload_end(const result_run *run, size_t first);
 bool run_has_baseline(const result_run *run);
@@ -96,7 +106,7 @@ typedef struct {
     char text[4 * FACT_BYTES];
 } long_text;
 
-// "HOST, device N, UUID, PCI address"
+// The host and, if there is one, the device with its UUID and PCI address.
 long_text run_name(const result_run *run);
 // "WORKLOAD LABEL SIZE"
 long_text row_name(const result_row *row);

@@ -10,8 +10,6 @@
 // So many failures of one workload are spelt out. More tend to have the same cause.
 #define REASONS_SHOWN 3
 
-static const char *const side_names[SIDE_COUNT] = {"rosehip", "baseline"};
-
 typedef struct {
     const result_row *begin;
     const result_row *end;

@@ -1,0 +1,155 @@
+// `rosehip compare`: sets two results files side by side, and finds what changed.
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/command.h"
+#include "results/figures.h"
+#include "results/json.h"
+
+#define DEFAULT_PERCENT 10
+
+static const struct argp_option option_table[] = {
+    {"threshold", 't', "PERCENT", 0, "The least change of time that counts (default 10)", 0},
+    {0},
+};
+
+static const char documentation[] =
+    "Lists the rows whose time changed beyond both the threshold and the noise, between two files "
+    "of 'rosehip bench --json'.\v"
+    "A row that is slower, or that no longer works, is a regression. So is a device that only OLD "
+    "has.\n"
+    "\nExamples:\n"
+    "  rosehip compare before.json after.json\n"
+    "\nExit status:\n"
+    "  0 no regression, 1 a regression, 2 bad usage, a bad file or no row in common";
+
+typedef struct {
+    const char *paths[2];
+    uint64_t percent;
+    size_t compared;
+    size_t regressions;
+    size_t improvements;
+    size_t unmatched;
+} comparison;
+
+static rh_status take_threshold(char *text, uint64_t *percent) {
+    if (*text != '\0' && text[strlen(text) - 1] == '%')
+        text[strlen(text) - 1] = '\0';
+    return parse_number(text, 0, 1000, percent);
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state) {
+    comparison *self = state->input;
+    if (key == ARGP_KEY_ARG && state->arg_num < 2) {
+        self->paths[state->arg_num] = text;
+        return 0;
+    }
+    if (key == ARGP_KEY_END && state->arg_num < 2)
+        argp_error(state, "two files are needed, OLD and NEW");
+    return command_option_result(state, key, text,
+                                 key == 't' ? take_threshold(text, &self->percent) : RH_NOT_FOUND);
+}
+
+static void compare_times(comparison *self, const result_row *old, const result_row *new) {
+    const outcome *before = &old->sides[SIDE_ROSEHIP];
+    outcome after = new->sides[SIDE_ROSEHIP];
+    // A quick run copies fewer rows of a pitched case than a full one.
+    for (uint32_t i = 0; i < after.sample_count && old->bytes > 0 && new->bytes > 0; i++)
+        after.seconds[i] *= (double)old->bytes / (double)new->bytes;
+    const double threshold = (double)self->percent / 100;
+    const bool slower = outcome_is_slower(&after, before, threshold);
+    if (!slower && !outcome_is_slower(before, &after, threshold))
+        return;
+    self->regressions += slower;
+    self->improvements += !slower;
+    printf(" %s %s: %s to %s %s, %sx the speed\n", slower ? "SLOWER" : "faster", row_name(old).text,
+           format_figure(row_figure(old, before)).text, format_figure(row_figure(old, &after)).text,
+           row_unit(old), format_figure(outcome_median(before) / outcome_median(&after)).text);
+}
+
+static void compare_rows(comparison *self, const result_row *old, const result_row *new) {
+    const outcome_state before = old->sides[SIDE_ROSEHIP].state;
+    const outcome *after = &new->sides[SIDE_ROSEHIP];
+    self->compared++;
+    if (before == OUTCOME_MEASURED && after->state == OUTCOME_MEASURED) {
+        compare_times(self, old, new);
+    } else if (after->state > before) {
+        self->regressions++;
+        printf(" %s %s: %s\n", after->state == OUTCOME_FAILED ? "FAILED" : "SKIPPED",
+               row_name(new).text, after->reason);
+    } else if (after->state == OUTCOME_MEASURED) {
+        self->improvements++;
+        printf(" works now %s\n", row_name(new).text);
+    }
+}
+
+static void compare_runs(comparison *self, const result_run *old, const result_run *new) {
+    puts(run_name(new).text);
+    for (fact i = 0; i < FACT_COUNT; i++)
+        if (i != FACT_DATE && strcmp(old->facts[i], new->facts[i]) != 0)
+            printf(" %s was '%s', is '%s'\n", fact_keys[i], old->facts[i], new->facts[i]);
+    size_t common = 0;
+    for (size_t i = 0; i < old->row_count; i++) {
+        const result_row *row = run_find_row(new, &old->rows[i], i);
+        if (row != NULL)
+            compare_rows(self, &old->rows[i], row);
+        common += row != NULL;
+    }
+    self->unmatched += old->row_count - common;
+    self->unmatched += new->row_count > common ? new->row_count - common : 0;
+    if (new->interrupted)
+        puts(" NEW was interrupted");
+}
+
+static bool same_fact(const result_run *a, const result_run *b, fact which) {
+    return strcmp(a->facts[which], b->facts[which]) == 0;
+}
+
+// Two lone runs are compared whatever they ran on. Otherwise host and device number must agree,
+// and the conditions choose among several such runs.
+static const result_run *find_partner(const results *old, const result_run *run,
+                                      const results *new) {
+    if (old->run_count == 1 && new->run_count == 1)
+        return new->runs;
+    const result_run *found = NULL;
+    for (const result_run *other = new->runs; other != new->runs + new->run_count; other++)
+        if (same_fact(run, other, FACT_HOST) && same_fact(run, other, FACT_DEVICE) &&
+            (found == NULL || same_fact(run, other, FACT_CONDITIONS)))
+            found = other;
+    return found;
+}
+
+static rh_status compare_files(comparison *self, results *old, results *new) {
+    RH_TRY(results_load(self->paths[0], old));
+    RH_TRY(results_load(self->paths[1], new));
+    for (const result_run *run = old->runs; run != old->runs + old->run_count; run++) {
+        const result_run *partner = find_partner(old, run, new);
+        if (partner != NULL) {
+            compare_runs(self, run, partner);
+        } else {
+            self->regressions++;
+            printf("MISSING %s\n", run_name(run).text);
+        }
+    }
+    if (self->compared == 0)
+        return rh_fail(RH_BAD_ARGUMENT, "%s and %s have no row in common", self->paths[0],
+                       self->paths[1]);
+    printf("Regressions: %zu; improvements: %zu; rows compared: %zu; in one file only: %zu.\n",
+           self->regressions, self->improvements, self->compared, self->unmatched);
+    return RH_OK;
+}
+
+exit_code compare_main(int argc, char **argv) {
+    static const struct argp parser = {.options = option_table,
+                                       .parser = parse_option,
+                                       .args_doc = "OLD NEW",
+                                       .doc = documentation};
+    comparison self = {.percent = DEFAULT_PERCENT};
+    argp_parse(&parser, argc, argv, 0, NULL, &self);
+    results old = {0};
+    results new = {0};
+    const exit_code code = command_report(compare_files(&self, &old, &new));
+    results_finish(&new);
+    results_finish(&old);
+    return command_worse(code, self.regressions > 0 ? EXIT_FINDING : EXIT_PASSED);
+}
