@@ -16,6 +16,18 @@ __RH_DEVICE T compare_and_swap(T *address, T expected, T desired) {
     return __builtin_bit_cast(T, seen);
 }
 
+// For operations that no target has an instruction for.
+template <typename Bits, typename T, typename Update>
+__RH_DEVICE T atomic_update(T *address, Update update) {
+    Bits *const cell = reinterpret_cast<Bits *>(address);
+    Bits seen = __hip_atomic_load(cell, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+    while (!__hip_atomic_compare_exchange_strong(
+        cell, &seen, __builtin_bit_cast(Bits, update(__builtin_bit_cast(T, seen))),
+        __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)) {
+    }
+    return __builtin_bit_cast(T, seen);
+}
+
 } // namespace __rh
 
 #define __RH_ATOMIC(name, builtin, T, operand, scope)                             \

@@ -1,4 +1,4 @@
-// How the kernel-language headers qualify their own functions.
+/* How the kernel-language headers qualify their own functions. */
 #pragma once
 
 // `nodebug` makes a debugger or a sanitizer name the user's line, and not a line of these headers.
