@@ -8,3 +8,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 # Each folder has one add_subdirectory line below.
 add_subdirectory(support)
 add_subdirectory(abi)
+add_subdirectory(unit)
+add_subdirectory(conformance)
+add_subdirectory(fault)
+add_subdirectory(stress)

@@ -142,8 +142,6 @@ RH_TEST_ALONE(a_device_can_be_filled_whatever_was_freed_before) {
 }
 
 RH_TEST(pools_and_virtual_memory_count_as_used_and_caches_as_free) {
-    const hipMemAllocationProp properties = {.type = hipMemAllocationTypePinned,
-                                             .location = {hipMemLocationTypeDevice, 0}};
     hipMemGenericAllocationHandle_t handle;
     void *block;
     HIP_OK(hipDeviceSynchronize());
@@ -153,7 +151,7 @@ RH_TEST(pools_and_virtual_memory_count_as_used_and_caches_as_free) {
     HIP_OK(hipFree(block));
     check_free_memory(before);
     HIP_OK(hipMallocAsync(&block, 128 * MIB, NULL));
-    HIP_OK(hipMemCreate(&handle, 64 * MIB, &properties, 0));
+    HIP_OK(hipMemCreate(&handle, 64 * MIB, &test_on_device, 0));
     check_free_memory(before - 192 * MIB);
     HIP_OK(hipMemRelease(handle));
     HIP_OK(hipFreeAsync(block, NULL));

@@ -42,15 +42,19 @@ RH_TEST_ALONE(a_child_forked_before_the_first_call_has_a_runtime_of_its_own) {
     test_round_trip(5 * MIB);
 }
 
-// As with the vendors' runtimes, the child has no device. It must not hang or crash for that.
+// A child keeps a CPU device that was at rest. Otherwise it has none, and its calls say why.
 static void call_and_exit(void *device) {
-    void *block;
-    RH_EXPECT(hipMalloc(&block, MIB) != hipSuccess, "the child was given memory");
-    RH_EXPECT(hipMemcpy(&block, device, 8, hipMemcpyDefault) != hipSuccess, "the child copied");
-    RH_EXPECT(hipDeviceSynchronize() != hipSuccess, "the child waited");
-    EXPECT_LOGGED("fork");
+    uint64_t word = 0;
+    if (hipMemcpy(&word, device, 8, hipMemcpyDeviceToHost) == hipSuccess) {
+        EXPECT_PATTERN(&word, 8, 3);
+        test_round_trip(2 * MIB);
+    } else {
+        RH_EXPECT(hipFree(device) != hipSuccess && hipDeviceSynchronize() != hipSuccess,
+                  "it works");
+        EXPECT_LOGGED("fork");
+    }
     if (!TEST_SANITIZED) // A leak check would look for the threads that the parent kept.
-        exit(test_printed("expected") ? EXIT_FAILURE : EXIT_SUCCESS);
+        exit(test_has_complaints() ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 static atomic_bool stopping;
@@ -61,12 +65,14 @@ static void *keep_busy(void *unused) {
     return unused;
 }
 
-RH_TEST(a_child_forked_amid_work_gets_errors_and_exits_cleanly) {
+RH_TEST(a_child_forked_after_the_first_call_works_or_is_told_why_not) {
     const test_buffer device = test_buffer_create(TEST_DEVICE, MIB);
     pthread_t thread;
+    test_write_pattern(device.bytes, 8, 3);
+    RH_EXPECT(test_fork(call_and_exit, device.bytes) == 0, "the child of an idle parent failed");
     stopping = false;
     RH_REQUIRE(pthread_create(&thread, NULL, keep_busy, NULL) == 0, "no thread");
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < 30; round++) {
         RH_EXPECT(test_fork(call_and_exit, device.bytes) == 0, "the child failed");
         test_sleep_ms(1);
     }

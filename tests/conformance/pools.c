@@ -1,15 +1,6 @@
 // Memory pools hand blocks out in stream order.
 #include "support/hip_test.h"
 
-static hipMemPool_t create_pool(size_t max_bytes) {
-    const hipMemPoolProps properties = {.allocType = hipMemAllocationTypePinned,
-                                        .location = {hipMemLocationTypeDevice, 0},
-                                        .maxSize = max_bytes};
-    hipMemPool_t pool;
-    HIP_OK(hipMemPoolCreate(&pool, &properties));
-    return pool;
-}
-
 static uint64_t attribute(hipMemPool_t pool, hipMemPoolAttr which) {
     uint64_t value;
     HIP_OK(hipMemPoolGetAttribute(pool, which, &value));
@@ -64,7 +55,7 @@ RH_TEST(a_block_is_not_handed_to_another_stream_before_its_free_has_happened) {
 }
 
 RH_TEST(a_stalled_stream_reuses_its_own_blocks) {
-    hipMemPool_t pool = create_pool(0);
+    hipMemPool_t pool = test_pool_create(0);
     test_gate *gate = test_stall(NULL);
     for (int round = 0; round < 100; round++) {
         void *block;
@@ -101,7 +92,7 @@ RH_TEST_ALONE(a_pool_keeps_what_its_release_threshold_says) {
 }
 
 RH_TEST(a_block_outlives_its_pool) {
-    hipMemPool_t pool = create_pool(0);
+    hipMemPool_t pool = test_pool_create(0);
     void *block;
     HIP_OK(hipMallocFromPoolAsync(&block, MIB, pool, NULL));
     HIP_OK(hipMemPoolDestroy(pool));
@@ -119,7 +110,7 @@ RH_TEST(an_empty_pool_allocation_is_null_and_can_be_freed) {
 }
 
 RH_TEST(misuse_of_a_pool_is_refused) {
-    hipMemPool_t pool = create_pool(32 * MIB), other;
+    hipMemPool_t pool = test_pool_create(32 * MIB), other;
     uint64_t one = 1;
     void *block;
     hipMemPoolProps bad = {.location = {hipMemLocationTypeDevice, 0}};

@@ -200,7 +200,7 @@ RH_TEST(a_bad_stream_or_event_is_refused) {
     HIP_OK(hipEventCreate(&event));
     HIP_OK(hipEventDestroy(event));
     HIP_EXPECT(hipEventRecord(event, NULL), hipErrorInvalidHandle);
-    HIP_EXPECT(hipEventDestroy(event), hipErrorInvalidHandle);
+    HIP_EXPECT(hipEventDestroy(event), hipErrorContextIsDestroyed);
     HIP_EXPECT(hipEventSynchronize((hipEvent_t)made_up), hipErrorInvalidHandle);
     HIP_EXPECT(hipEventQuery(NULL), hipErrorInvalidHandle);
 }

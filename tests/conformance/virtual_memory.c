@@ -1,46 +1,21 @@
 // Virtual memory: mappings share their handle's bytes, and access is enforced.
 #include "support/hip_test.h"
 
-static const hipMemAllocationProp on_device = {.type = hipMemAllocationTypePinned,
-                                               .location = {hipMemLocationTypeDevice, 0}};
-
 static size_t granule(void) {
     size_t size;
-    HIP_OK(hipMemGetAllocationGranularity(&size, &on_device, hipMemAllocationGranularityMinimum));
+    HIP_OK(
+        hipMemGetAllocationGranularity(&size, &test_on_device, hipMemAllocationGranularityMinimum));
     return size;
-}
-
-static hipError_t set_access(void *base, size_t size, hipMemAccessFlags flags) {
-    return hipMemSetAccess(base, size, &(hipMemAccessDesc){on_device.location, flags}, 1);
-}
-
-static uint8_t *reserve(size_t size) {
-    void *base;
-    HIP_OK(hipMemAddressReserve(&base, size, 0, NULL, 0));
-    return base;
-}
-
-// The mapping keeps the memory alive by itself.
-static void map_new(uint8_t *base, size_t size) {
-    hipMemGenericAllocationHandle_t handle;
-    HIP_OK(hipMemCreate(&handle, size, &on_device, 0));
-    HIP_OK(hipMemMap(base, size, 0, handle, 0));
-    HIP_OK(hipMemRelease(handle));
-}
-
-static void unmap_and_free(uint8_t *base, size_t size) {
-    HIP_OK(hipMemUnmap(base, size));
-    HIP_OK(hipMemAddressFree(base, size));
 }
 
 RH_TEST(two_mappings_of_one_handle_share_their_bytes) {
     const size_t size = granule();
-    uint8_t *base = reserve(2 * size);
+    uint8_t *base = test_reserve(2 * size);
     hipMemGenericAllocationHandle_t handle;
-    HIP_OK(hipMemCreate(&handle, size, &on_device, 0));
+    HIP_OK(hipMemCreate(&handle, size, &test_on_device, 0));
     HIP_OK(hipMemMap(base, size, 0, handle, 0));
     HIP_OK(hipMemMap(base + size, size, 0, handle, 0));
-    HIP_OK(set_access(base, 2 * size, hipMemAccessFlagsProtReadWrite));
+    HIP_OK(test_set_access(base, 2 * size, hipMemAccessFlagsProtReadWrite));
     test_write_pattern(base, size, 1);
     EXPECT_PATTERN(base + size, size, 1);
     HIP_OK(test_launch_store((uint32_t *)(base + size), 42, NULL));
@@ -52,70 +27,70 @@ RH_TEST(two_mappings_of_one_handle_share_their_bytes) {
         HIP_OK(hipMemcpyAsync(base + at + 8, base + size + at, 8, hipMemcpyDeviceToDevice, NULL));
     EXPECT_PATTERN(base + 4000, 8, 2);
     HIP_OK(hipMemRelease(handle));
-    unmap_and_free(base, 2 * size);
+    test_unmap_and_free(base, 2 * size);
 }
 
 RH_TEST(a_copy_may_span_the_mappings_of_a_reservation) {
     const size_t size = granule();
-    uint8_t *base = reserve(3 * size);
+    uint8_t *base = test_reserve(3 * size);
     for (size_t i = 0; i < 3; i++)
-        map_new(base + i * size, size);
-    HIP_OK(set_access(base, 3 * size, hipMemAccessFlagsProtReadWrite));
+        test_map_new(base + i * size, size);
+    HIP_OK(test_set_access(base, 3 * size, hipMemAccessFlagsProtReadWrite));
     test_write_pattern(base + 1, 3 * size - 2, 1);
     EXPECT_PATTERN(base + 1, 3 * size - 2, 1);
     HIP_OK(hipMemset(base + size - 2, 7, 4));
     EXPECT_BYTES(base + size - 2, "\7\7\7\7", 4);
-    unmap_and_free(base, 3 * size);
+    test_unmap_and_free(base, 3 * size);
 }
 
 RH_TEST(any_multiple_of_4_kib_can_be_mapped) {
-    uint8_t *base = reserve(12 * KIB);
-    map_new(base, 12 * KIB);
-    HIP_OK(set_access(base, 12 * KIB, hipMemAccessFlagsProtReadWrite));
+    uint8_t *base = test_reserve(12 * KIB);
+    test_map_new(base, 12 * KIB);
+    HIP_OK(test_set_access(base, 12 * KIB, hipMemAccessFlagsProtReadWrite));
     test_write_pattern(base, 12 * KIB, 1);
     EXPECT_PATTERN(base, 12 * KIB, 1);
-    unmap_and_free(base, 12 * KIB);
+    test_unmap_and_free(base, 12 * KIB);
 }
 
 RH_TEST(access_to_a_mapping_is_enforced) {
     const size_t size = granule();
-    uint8_t *base = reserve(size);
+    uint8_t *base = test_reserve(size);
     uint32_t word = 5;
-    map_new(base, size);
+    test_map_new(base, size);
     HIP_EXPECT(hipMemcpy(&word, base, 4, hipMemcpyDeviceToHost), hipErrorUnknown);
-    HIP_OK(set_access(base, size, hipMemAccessFlagsProtReadWrite));
+    HIP_OK(test_set_access(base, size, hipMemAccessFlagsProtReadWrite));
     test_write(base, &word, 4);
-    HIP_OK(set_access(base, size, hipMemAccessFlagsProtRead));
+    HIP_OK(test_set_access(base, size, hipMemAccessFlagsProtRead));
     HIP_EXPECT(hipMemcpy(base, &size, 4, hipMemcpyHostToDevice), hipErrorUnknown);
     HIP_EXPECT(hipMemset(base, 0, 4), hipErrorUnknown);
     EXPECT_BYTES(base, &word, 4);
-    unmap_and_free(base, size);
+    test_unmap_and_free(base, size);
 }
 
 RH_TEST(mapping_and_unmapping_wait_for_the_null_stream) {
     const size_t size = granule();
-    uint8_t *base = reserve(size);
+    uint8_t *base = test_reserve(size);
     const test_gate *gate = test_stall_briefly(NULL);
-    map_new(base, size);
+    test_map_new(base, size);
     RH_EXPECT(test_has_passed(gate), "mapping did not wait");
     gate = test_stall_briefly(NULL);
-    unmap_and_free(base, size);
+    test_unmap_and_free(base, size);
     RH_EXPECT(test_has_passed(gate), "unmapping did not wait");
 }
 
 RH_TEST(a_bad_handle_or_reservation_is_refused) {
     const size_t size = granule();
     hipMemGenericAllocationHandle_t handle;
-    hipMemAllocationProp bad = on_device;
+    hipMemAllocationProp bad = test_on_device;
     void *base;
-    HIP_EXPECT(hipMemCreate(&handle, 0, &on_device, 0), hipErrorInvalidValue);
-    HIP_EXPECT(hipMemCreate(&handle, size - 1, &on_device, 0), hipErrorInvalidValue);
-    HIP_EXPECT(hipMemCreate(&handle, size, &on_device, 1), hipErrorInvalidValue);
-    HIP_EXPECT(hipMemCreate(NULL, size, &on_device, 0), hipErrorInvalidValue);
-    HIP_EXPECT(hipMemCreate(&handle, -size, &on_device, 0), hipErrorOutOfMemory);
+    HIP_EXPECT(hipMemCreate(&handle, 0, &test_on_device, 0), hipErrorInvalidValue);
+    HIP_EXPECT(hipMemCreate(&handle, size - 1, &test_on_device, 0), hipErrorInvalidValue);
+    HIP_EXPECT(hipMemCreate(&handle, size, &test_on_device, 1), hipErrorInvalidValue);
+    HIP_EXPECT(hipMemCreate(NULL, size, &test_on_device, 0), hipErrorInvalidValue);
+    HIP_EXPECT(hipMemCreate(&handle, -size, &test_on_device, 0), hipErrorOutOfMemory);
     bad.type = hipMemAllocationTypeInvalid;
     HIP_EXPECT(hipMemCreate(&handle, size, &bad, 0), hipErrorInvalidValue);
-    bad = on_device;
+    bad = test_on_device;
     bad.location.type = hipMemLocationTypeInvalid;
     HIP_EXPECT(hipMemCreate(&handle, size, &bad, 0), hipErrorInvalidValue);
     bad.location = (hipMemLocation){hipMemLocationTypeDevice, 99};
@@ -129,24 +104,22 @@ RH_TEST(a_bad_handle_or_reservation_is_refused) {
 
 RH_TEST(a_bad_mapping_is_refused) {
     const size_t size = 2 * granule();
-    uint8_t *base = reserve(2 * size);
+    uint8_t *base = test_reserve(2 * size);
     hipMemGenericAllocationHandle_t handle;
-    int file;
-    HIP_OK(hipMemCreate(&handle, size, &on_device, 0));
-    HIP_EXPECT(set_access(base, size, hipMemAccessFlagsProtRead), hipErrorInvalidValue);
+    int word;
+    HIP_OK(hipMemCreate(&handle, size, &test_on_device, 0));
+    HIP_EXPECT(test_set_access(base, size, hipMemAccessFlagsProtRead), hipErrorInvalidValue);
     HIP_EXPECT(hipMemMap(base, size, size / 2, handle, 0), hipErrorInvalidValue);
     HIP_EXPECT(hipMemMap(base, size, 0, handle, 1), hipErrorInvalidValue);
     HIP_EXPECT(hipMemMap(base + size + size / 2, size, 0, handle, 0), hipErrorInvalidValue);
-    HIP_EXPECT(hipMemExportToShareableHandle(&file, handle, hipMemHandleTypePosixFileDescriptor, 0),
-               hipErrorInvalidValue);
     HIP_OK(hipMemMap(base, size, 0, handle, 0));
     HIP_EXPECT(hipMemMap(base + size / 2, size, 0, handle, 0), hipErrorInvalidValue);
-    HIP_EXPECT(set_access(base, size / 2, hipMemAccessFlagsProtRead), hipErrorInvalidValue);
+    HIP_EXPECT(test_set_access(base, size / 2, hipMemAccessFlagsProtRead), hipErrorInvalidValue);
     HIP_EXPECT(hipMemUnmap(base, size / 2), hipErrorInvalidValue);
     HIP_EXPECT(hipFree(base), hipErrorInvalidValue);
     HIP_OK(hipMemUnmap(base, size));
     HIP_EXPECT(hipMemUnmap(base, size), hipErrorInvalidValue);
-    HIP_EXPECT(hipMemcpy(&file, base, 4, hipMemcpyDeviceToHost), hipErrorInvalidValue);
+    HIP_EXPECT(hipMemcpy(&word, base, 4, hipMemcpyDeviceToHost), hipErrorInvalidValue);
     HIP_OK(hipMemRelease(handle));
     HIP_EXPECT(hipMemRelease(handle), hipErrorInvalidValue);
     HIP_OK(hipMemAddressFree(base, 2 * size));

@@ -22,3 +22,32 @@ target_link_libraries(runner_sample PRIVATE test_runner)
 add_test(NAME runner COMMAND runner_sample --timeout 3)
 set_tests_properties(runner PROPERTIES PASS_REGULAR_EXPRESSION
     "second complaint.*Aborted.*exited early.*hung.*Aborted at exit.*1 passed, 1 skipped, 5 failed")
+
+add_subdirectory(fake_cuda)
+
+# Compiles a HIP source with this build's hipcc, and adds the object to a target.
+function(rosehip_add_hip_source target source)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.o)
+    add_custom_command(OUTPUT ${object} DEPENDS ${source} hipcc DEPFILE ${object}.d
+        # A compiler leaves its memory to the system, which is no finding in a sanitized build.
+        COMMAND ${CMAKE_COMMAND} -E env ASAN_OPTIONS=detect_leaks=0
+            $<TARGET_FILE:hipcc> -O2 -fPIC -fno-exceptions -Wall -Wextra -Werror
+            -I${PROJECT_SOURCE_DIR}/tests -MD -MF ${object}.d
+            -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object})
+    target_sources(${target} PRIVATE ${object})
+endfunction()
+
+add_library(hip_test STATIC hip_test.c model.c)
+rosehip_add_hip_source(hip_test kernels.hip)
+target_include_directories(hip_test PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(hip_test PUBLIC rosehip_headers ${CMAKE_DL_LIBS} m)
+add_dependencies(hip_test fake_cuda)
+
+# Runs a program as NAME.cpu, with two CPU devices, and as NAME.fake, with two fake GPUs.
+function(rosehip_test_on_both_back_ends name)
+    add_test(NAME ${name}.cpu COMMAND ${ARGN})
+    add_test(NAME ${name}.fake COMMAND ${ARGN})
+    set_tests_properties(${name}.cpu PROPERTIES ENVIRONMENT ROSEHIP_DEVICES=cpu:2)
+    set_tests_properties(${name}.fake PROPERTIES
+        ENVIRONMENT "${FAKE_CUDA_ENVIRONMENT};FAKE_CUDA_DEVICES=2")
+endfunction()

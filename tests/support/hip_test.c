@@ -42,12 +42,16 @@ size_t test_free_memory(void) {
     return free_bytes;
 }
 
-void test_start_with_memory(size_t size) {
+void test_ask_for_memory(size_t size) {
     char text[32];
     snprintf(text, sizeof text, "%zu", size);
     setenv("ROSEHIP_DEVICE_MEMORY", text, true);
     snprintf(text, sizeof text, "%zu", size / MIB);
     setenv("FAKE_CUDA_MEMORY_MIB", text, true);
+}
+
+void test_start_with_memory(size_t size) {
+    test_ask_for_memory(size);
     if (test_running_on() != TEST_ON_REAL_GPU)
         return;
     test_round_trip(4 * KIB); // The driver takes memory for code at the first launch.
@@ -91,6 +95,43 @@ void test_buffer_destroy(test_buffer buffer) {
         HIP_OK(hipHostFree(buffer.bytes));
     else
         free(buffer.bytes);
+}
+
+const hipMemPoolProps test_pool_on_device = {.allocType = hipMemAllocationTypePinned,
+                                             .location = {hipMemLocationTypeDevice, 0}};
+
+hipMemPool_t test_pool_create(size_t max_bytes) {
+    hipMemPoolProps properties = test_pool_on_device;
+    properties.maxSize = max_bytes;
+    hipMemPool_t pool;
+    HIP_OK(hipMemPoolCreate(&pool, &properties));
+    return pool;
+}
+
+const hipMemAllocationProp test_on_device = {.type = hipMemAllocationTypePinned,
+                                             .location = {hipMemLocationTypeDevice, 0}};
+
+hipError_t test_set_access(void *base, size_t size, hipMemAccessFlags flags) {
+    return hipMemSetAccess(base, size, &(hipMemAccessDesc){test_on_device.location, flags}, 1);
+}
+
+uint8_t *test_reserve(size_t size) {
+    void *base;
+    HIP_OK(hipMemAddressReserve(&base, size, 0, NULL, 0));
+    return base;
+}
+
+// The mapping keeps the memory alive by itself.
+void test_map_new(uint8_t *base, size_t size) {
+    hipMemGenericAllocationHandle_t handle;
+    HIP_OK(hipMemCreate(&handle, size, &test_on_device, 0));
+    HIP_OK(hipMemMap(base, size, 0, handle, 0));
+    HIP_OK(hipMemRelease(handle));
+}
+
+void test_unmap_and_free(uint8_t *base, size_t size) {
+    HIP_OK(hipMemUnmap(base, size));
+    HIP_OK(hipMemAddressFree(base, size));
 }
 
 hipMemcpyKind test_direction(test_kind from, test_kind to) {

@@ -27,6 +27,8 @@ int test_device_count(void);
 
 int test_device_attribute(hipDeviceAttribute_t attribute);
 size_t test_free_memory(void);
+// Sets the size of the CPU devices or fake GPUs that the runtime will start with.
+void test_ask_for_memory(size_t size);
 // Starts the runtime with about this much memory free on device 0.
 void test_start_with_memory(size_t size);
 // Starts the runtime, and skips the test unless that loads the fake driver.
@@ -52,6 +54,15 @@ typedef struct {
 test_buffer test_buffer_create(test_kind kind, size_t size);
 void test_buffer_destroy(test_buffer buffer);
 hipMemcpyKind test_direction(test_kind from, test_kind to);
+
+// Pools and virtual memory, on device 0.
+extern const hipMemPoolProps test_pool_on_device;
+extern const hipMemAllocationProp test_on_device;
+hipMemPool_t test_pool_create(size_t max_bytes);
+uint8_t *test_reserve(size_t size);
+void test_map_new(uint8_t *base, size_t size);
+hipError_t test_set_access(void *base, size_t size, hipMemAccessFlags flags);
+void test_unmap_and_free(uint8_t *base, size_t size);
 
 // These take memory of any kind, on which no work may be queued, and are done when they return.
 // They wait for no stream that was created with hipStreamNonBlocking.

@@ -159,7 +159,7 @@ static void report(const worker *self, const test_case *test, const test_result 
                    double seconds) {
     static const char *const labels[] = {"ok", "skip", "FAIL"};
     totals[result->verdict]++;
-    if (result->verdict == TEST_PASSED && !options.verbose)
+    if (result->verdict == TEST_PASSED && result->reason[0] == '\0' && !options.verbose)
         return;
     printf("%-5s %s (%.2f s) %s\n", labels[result->verdict], test->name, seconds, result->reason);
     if (result->verdict == TEST_FAILED)

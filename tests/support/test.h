@@ -51,6 +51,10 @@ void test_register(test_case *test);
 void test_complain(const char *file, int line, const char *condition, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 _Noreturn void test_stop(void);
+bool test_has_complaints(void);
+
+// A line that the summary shows beside the test's name, even when it passes.
+void test_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // Ends the test as skipped, which the summary counts apart from the passes.
 _Noreturn void test_skip(const char *reason);

@@ -20,7 +20,7 @@
 static const test_case *current;
 static pid_t test_thread;
 static long output_start;
-static const char *skip_reason;
+static test_result result;
 static atomic_uint complaints;
 static _Thread_local char context[256];
 
@@ -51,7 +51,7 @@ test_result test_run(const test_case *test) {
     current = test;
     test_thread = gettid();
     output_start = lseek(STDOUT_FILENO, 0, SEEK_END);
-    skip_reason = NULL;
+    result = (test_result){TEST_PASSED, ""};
     context[0] = '\0';
 
     const struct CMUnitTest group[] = {{.name = test->name, .test_func = run_current}};
@@ -60,13 +60,8 @@ test_result test_run(const test_case *test) {
     restore_fault_handlers();
     fflush(stdout);
 
-    test_result result = {TEST_PASSED, ""};
-    if (failed || complaints > 0) {
+    if (failed || complaints > 0)
         result.verdict = TEST_FAILED;
-    } else if (skip_reason != NULL) {
-        result.verdict = TEST_SKIPPED;
-        snprintf(result.reason, sizeof result.reason, "%s", skip_reason);
-    }
     return result;
 }
 
@@ -88,8 +83,20 @@ void test_stop(void) {
     _exit(EXIT_FAILURE);
 }
 
+bool test_has_complaints(void) {
+    return complaints > 0;
+}
+
+void test_note(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.reason, sizeof result.reason, format, arguments);
+    va_end(arguments);
+}
+
 void test_skip(const char *reason) {
-    skip_reason = reason;
+    result.verdict = TEST_SKIPPED;
+    test_note("%s", reason);
     save_fault_handlers();
     skip();
     abort();

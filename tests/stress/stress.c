@@ -1,0 +1,96 @@
+// 64 threads mix every kind of call, with the data checked. TEST_SECONDS says for how long, and
+// TEST_SEED chooses the work. The runner's --timeout must be longer.
+#include "support/hip_test.h"
+#include "support/model.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#define THREAD_COUNT 64
+#define DEFAULT_SECONDS 3
+// A shorter run ends before the caches have filled.
+#define SECONDS_TO_JUDGE_MEMORY 60
+
+static double deadline;
+static uint64_t phase_seed;
+static atomic_size_t rounds;
+static test_buffer *_Atomic mailboxes[16];
+
+static void check_and_destroy(test_buffer *block) {
+    if (block == NULL)
+        return;
+    EXPECT_PATTERN(block->bytes, block->size, (uintptr_t)block);
+    test_buffer_destroy(*block);
+    free(block);
+}
+
+// One thread fills a block, and another checks and frees it.
+static void pass_a_block(uint64_t *random) {
+    test_buffer *block = malloc(sizeof *block);
+    RH_REQUIRE(block != NULL, "no memory");
+    *block = test_buffer_create((test_kind)test_random_below(random, TEST_KIND_COUNT),
+                                test_random_size(random, 6 * MIB));
+    test_write_pattern(block->bytes, block->size, (uintptr_t)block);
+    check_and_destroy(
+        atomic_exchange(&mailboxes[test_random_below(random, RH_COUNT(mailboxes))], block));
+}
+
+static void follow_the_model(uint64_t *random) {
+    test_model_run((test_model_plan){test_random(random), 40, 64 * KIB, test_device_count()});
+}
+
+static void use_a_pool(uint64_t *random) {
+    const size_t size = test_random_size(random, 2 * MIB);
+    hipMemPool_t pool = test_pool_create(0);
+    void *block;
+    HIP_OK(hipMallocFromPoolAsync(&block, size, pool, hipStreamPerThread));
+    test_write_pattern(block, size, size);
+    EXPECT_PATTERN(block, size, size);
+    HIP_OK(hipMemsetAsync(block, 0, size, hipStreamPerThread));
+    HIP_OK(hipFreeAsync(block, hipStreamPerThread));
+    HIP_OK(hipMemPoolDestroy(pool));
+}
+
+static void use_virtual_memory(uint64_t *random) {
+    const size_t size = test_random_size(random, 64) * TEST_PAGE_BYTES;
+    uint8_t *base = test_reserve(size);
+    test_map_new(base, size);
+    HIP_OK(test_set_access(base, size, hipMemAccessFlagsProtReadWrite));
+    test_write_pattern(base, size, size);
+    EXPECT_PATTERN(base, size, size);
+    test_unmap_and_free(base, size);
+}
+
+static void work(size_t thread) {
+    static void (*const jobs[])(uint64_t *) = {pass_a_block,     pass_a_block, follow_the_model,
+                                               follow_the_model, use_a_pool,   use_virtual_memory};
+    uint64_t random = phase_seed + thread;
+    do {
+        jobs[test_random_below(&random, RH_COUNT(jobs))](&random);
+        rounds++;
+    } while (test_seconds() < deadline && !test_has_complaints());
+}
+
+// Returns the resident size at its end.
+static size_t run_phase(double seconds, uint64_t *seed) {
+    deadline = test_seconds() + seconds;
+    phase_seed = test_random(seed);
+    test_run_threads(work, THREAD_COUNT);
+    for (size_t i = 0; i < RH_COUNT(mailboxes); i++)
+        check_and_destroy(atomic_exchange(&mailboxes[i], NULL));
+    HIP_OK(hipDeviceSynchronize());
+    return test_resident_bytes();
+}
+
+RH_TEST_ALONE(sixty_four_threads_keep_their_data_and_leak_nothing) {
+    const char *text = getenv("TEST_SECONDS");
+    const double seconds = text != NULL ? strtod(text, NULL) : DEFAULT_SECONDS;
+    uint64_t seed = test_seed();
+    const size_t early = run_phase(seconds / 4, &seed), descriptors = test_descriptor_count();
+    const size_t late = run_phase(seconds * 3 / 4, &seed);
+    test_note("%zu rounds; %zu MiB resident after a quarter, and %zu MiB at the end", rounds,
+              early / MIB, late / MIB);
+    RH_EXPECT(test_descriptor_count() <= descriptors, "descriptors leak");
+    if (seconds >= SECONDS_TO_JUDGE_MEMORY && !TEST_SANITIZED)
+        RH_EXPECT(late < early + early / 4 + 64 * MIB, "memory grows");
+}

@@ -1,0 +1,68 @@
+// The planner's choice of route, carrier and segment.
+#include "copy/plan.h"
+#include "support/test.h"
+
+#define DEVICE RH_MEM_DEVICE
+#define PINNED RH_MEM_PINNED
+#define PAGEABLE RH_MEM_PAGEABLE
+
+RH_TEST(each_kind_of_copy_takes_its_route) {
+    static const struct {
+        rh_copy_facts facts;
+        rh_route route;
+    } rows[] = {
+        {{DEVICE, PAGEABLE, 1, .fast_paths = true}, RH_ROUTE_UPLOAD},
+        {{RH_MEM_MANAGED, PAGEABLE, GIB, .fast_paths = true}, RH_ROUTE_UPLOAD},
+        {{PAGEABLE, DEVICE, 1, .blocks = true, .fast_paths = true}, RH_ROUTE_DOWNLOAD},
+        {{DEVICE, PAGEABLE, GIB, .fast_paths = false}, RH_ROUTE_DIRECT},
+        {{DEVICE, PINNED, GIB, .blocks = true, .fast_paths = true}, RH_ROUTE_DIRECT},
+        {{RH_MEM_REGISTERED, DEVICE, 1, .fast_paths = true}, RH_ROUTE_DIRECT},
+        {{DEVICE, DEVICE, GIB, .fast_paths = true}, RH_ROUTE_DIRECT},
+        {{PINNED, PINNED, 1, .blocks = true, .fast_paths = true}, RH_ROUTE_HOST},
+        {{PINNED, PAGEABLE, MIB, .fast_paths = true}, RH_ROUTE_SNAPSHOT},
+        {{PINNED, PAGEABLE, MIB + 1, .fast_paths = true}, RH_ROUTE_HOST},
+        {{PINNED, PAGEABLE, 1, .lane_idle = true, .fast_paths = true}, RH_ROUTE_HOST},
+        {{DEVICE, PAGEABLE, 1, .device_is_host = true}, RH_ROUTE_SNAPSHOT},
+        {{DEVICE, PINNED, 1, .device_is_host = true}, RH_ROUTE_DIRECT},
+        {{PAGEABLE, DEVICE, 1, .blocks = true, .device_is_host = true}, RH_ROUTE_HOST},
+    };
+    for (size_t i = 0; i < RH_COUNT(rows); i++)
+        RH_EXPECT(rh_copy_route(&rows[i].facts) == rows[i].route, "row %zu", i);
+}
+
+RH_TEST(kernels_carry_what_the_engines_are_slow_at_and_may_reach) {
+    static const struct {
+        uintptr_t dst;
+        size_t width, height;
+        rh_reach reach;
+        rh_carrier carrier;
+    } rows[] = {
+        {GIB, 4 * KIB, 1, RH_REACH_LINK, RH_CARRIER_BATCH},
+        {GIB, 4 * KIB, 1, RH_REACH_DEVICE, RH_CARRIER_BATCH},
+        {GIB, 4 * KIB, 1, RH_REACH_NONE, RH_CARRIER_ENGINES},
+        {2 * GIB + 8, 4 * KIB, 1, RH_REACH_DEVICE, RH_CARRIER_ENGINES}, // It overlaps itself.
+        {GIB + 1, 256 * MIB, 1, RH_REACH_LINK, RH_CARRIER_ENGINES},
+        {GIB + 1, 256 * MIB, 1, RH_REACH_DEVICE, RH_CARRIER_KERNEL},
+        {GIB, 1, MIB, RH_REACH_LINK, RH_CARRIER_KERNEL},
+        {GIB, 1, MIB, RH_REACH_NONE, RH_CARRIER_ENGINES},
+    };
+    for (size_t i = 0; i < RH_COUNT(rows); i++) {
+        const size_t pitch = rows[i].width + 2;
+        const rh_box box = {{(char *)rows[i].dst, pitch, 0},
+                            {(char *)(2 * GIB), pitch, 0},
+                            rows[i].width,
+                            rows[i].height,
+                            1};
+        RH_EXPECT(rh_copy_carrier(&box, rows[i].reach) == rows[i].carrier, "row %zu", i);
+    }
+}
+
+RH_TEST(segments_are_bounded_and_let_a_large_copy_overlap_its_packing) {
+    for (unsigned threads = 1; threads <= 256; threads *= 4) {
+        for (size_t bytes = 1; bytes < 16 * GIB; bytes += bytes / 3 + 1) {
+            const size_t segment = rh_segment_bytes(bytes, threads);
+            RH_EXPECT(segment > 0 && segment <= 16 * MIB && (bytes < 4 * MIB || segment < bytes),
+                      "%zu bytes on %u threads go by %zu", bytes, threads, segment);
+        }
+    }
+}

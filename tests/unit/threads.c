@@ -1,0 +1,89 @@
+// The workers, tasks and timers that the runtime's threads serve.
+#include "base/clock.h"
+#include "base/timer.h"
+#include "base/wait.h"
+#include "base/workers.h"
+#include "support/clock.h"
+#include "support/process.h"
+#include "support/test.h"
+
+#define MOST_PIECES 50
+
+static void count_piece(void *counts, uint32_t piece) {
+    ((unsigned *)counts)[piece]++;
+}
+
+static void run_jobs(size_t thread) {
+    for (uint32_t round = 0; round < 300; round++) {
+        unsigned counts[MOST_PIECES] = {0};
+        const uint32_t pieces = (round + (uint32_t)thread) % MOST_PIECES;
+        rh_parallel_for(count_piece, counts, pieces);
+        for (uint32_t i = 0; i < MOST_PIECES; i++)
+            RH_REQUIRE(counts[i] == (i < pieces), "piece %u of %u ran %u times", i, pieces,
+                       counts[i]);
+    }
+}
+
+RH_TEST(every_piece_of_a_job_runs_once_however_many_threads_offer_jobs) {
+    test_run_threads(run_jobs, 80);
+}
+
+static void run_nested(void *unused, uint32_t piece) {
+    (void)unused;
+    run_jobs(piece);
+}
+
+RH_TEST(a_piece_may_start_a_job_of_its_own) {
+    rh_parallel_for(run_nested, NULL, 4);
+}
+
+static void run_jobs_in_child(void *unused) {
+    run_nested(unused, 0);
+}
+
+RH_TEST(workers_survive_a_fork) {
+    if (TEST_SANITIZED)
+        test_skip("sanitizers cannot start threads after a fork");
+    run_jobs(0);
+    RH_EXPECT(test_fork(run_jobs_in_child, NULL) == 0, "the child failed");
+}
+
+static rh_latch all_started, all_done;
+
+static void meet_the_others(rh_task *task) {
+    (void)task;
+    rh_latch_count_down(&all_started, 1);
+    rh_latch_wait(&all_started, 0);
+    rh_latch_count_down(&all_done, 1);
+}
+
+RH_TEST(no_task_waits_for_another_to_end) {
+    static rh_task tasks[40];
+    for (int round = 0; round < 5; round++) {
+        rh_latch_set(&all_started, RH_COUNT(tasks));
+        rh_latch_set(&all_done, RH_COUNT(tasks));
+        for (size_t i = 0; i < RH_COUNT(tasks); i++) {
+            tasks[i].run = meet_the_others;
+            RH_REQUIRE(rh_task_post(&tasks[i]) == RH_OK, "%s", rh_failure_text());
+        }
+        RH_AWAIT(rh_latch_open(&all_done), "some task never started");
+    }
+}
+
+static _Atomic uint64_t fired_at;
+
+static void note_time(rh_timer *timer) {
+    (void)timer;
+    fired_at = rh_now();
+}
+
+RH_TEST_ALONE(a_timer_fires_after_its_delay_until_timers_stop) {
+    static rh_timer distant = {.run = note_time, .delay = 1000 * RH_SECOND};
+    static rh_timer soon = {.run = note_time, .delay = 5 * RH_MILLISECOND};
+    const uint64_t start = rh_now();
+    RH_REQUIRE(rh_timer_arm(&distant) && rh_timer_arm(&soon), "no timer");
+    RH_AWAIT(fired_at != 0, "it never fired");
+    RH_EXPECT(fired_at >= start + soon.delay, "it fired early");
+    rh_timers_stop();
+    RH_EXPECT(!rh_timer_arm(&soon), "a timer was promised after the stop");
+}
