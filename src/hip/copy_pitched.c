@@ -12,8 +12,10 @@ static rh_status copy_2d(void *dst, size_t dst_pitch, const void *src, size_t sr
         .height = height,
         .depth = 1,
     };
-    if (height > 0)
-        RH_TRY(rh_hip_check_pitch(rh_min(dst_pitch, src_pitch), width));
+    if (height > 0) {
+        RH_TRY(rh_hip_check_pitch(dst_pitch, width));
+        RH_TRY(rh_hip_check_pitch(src_pitch, width));
+    }
     return rh_hip_copy_box(&box, kind, order);
 }
 

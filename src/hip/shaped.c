@@ -5,6 +5,8 @@
 #include "core/array.h"
 #include "core/memory.h"
 
+#include <limits.h>
+
 static rh_status check_span(const char *side, const char *unit, size_t start, size_t length,
                             size_t limit) {
     if (start <= limit && length <= limit - start)
@@ -82,6 +84,8 @@ rh_status rh_hip_copy_sides(rh_hip_side dst, rh_hip_side src, hipExtent extent, 
 }
 
 rh_status rh_hip_check_pitch(size_t pitch, size_t width) {
+    if (pitch > INT_MAX) // Every device's hipDeviceAttributeMaxPitch.
+        return rh_fail(RH_BAD_ARGUMENT, "pitch = %zu is above the most, %d", pitch, INT_MAX);
     if (pitch >= width)
         return RH_OK;
     return rh_fail(RH_BAD_PITCH, "pitch = %zu is below the width of %zu", pitch, width);
