@@ -5,9 +5,11 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 
 typedef struct {
     const char *name;
@@ -15,11 +17,15 @@ typedef struct {
     void *argument;
 } thread_start;
 
+static atomic_uint own_threads;
+
 static void *enter(void *argument) {
     const thread_start start = *(thread_start *)argument;
     free(argument);
     prctl(PR_SET_NAME, start.name);
-    return start.main(start.argument);
+    void *result = start.main(start.argument);
+    own_threads--;
+    return result;
 }
 
 static int create(thread_start *start) {
@@ -45,14 +51,31 @@ static int create(thread_start *start) {
     return error;
 }
 
+static void forget_threads(void) {
+    own_threads = 0;
+}
+
+static void set_up(void) {
+    pthread_atfork(NULL, NULL, forget_threads);
+}
+
+bool rh_thread_is_programs_only(void) {
+    struct stat folder; // It has a link for each thread, and two of its own.
+    return stat("/proc/self/task", &folder) == 0 && folder.st_nlink == 2 + 1 + own_threads;
+}
+
 rh_status rh_thread_start(const char *name, void *(*main)(void *), void *argument) {
     thread_start *start = malloc(sizeof *start);
     if (start == NULL)
         return rh_out_of_records();
     *start = (thread_start){name, main, argument};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
     const int error = create(start);
-    if (error == 0)
+    if (error == 0) {
+        own_threads++;
         return RH_OK;
+    }
     free(start);
     return rh_fail(RH_NO_MEMORY, "cannot start a thread: %s", strerror(error));
 }

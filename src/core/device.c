@@ -1,5 +1,6 @@
 #include "core/device.h"
 
+#include "base/thread.h"
 #include "core/array.h"
 #include "core/caches.h"
 #include "core/limits.h"
@@ -40,6 +41,19 @@ static void end(void) {
     rh_timers_stop();
 }
 
+static _Thread_local bool forks_alone;
+
+static void before_fork(void) {
+    forks_alone = rh_thread_is_programs_only();
+}
+
+// Another thread may have been inside a call, whose locks nobody in the child would ever let go.
+static void check_child(void) {
+    if (!forks_alone)
+        rh_fault_note(rh_fail(RH_FORKED, "the process was forked after its first call, and with "
+                                         "other threads running; fork before either"));
+}
+
 static rh_status find_devices(void) {
     const rh_settings *settings = rh_settings_get();
     if (settings->problem[0] != '\0')
@@ -47,6 +61,7 @@ static rh_status find_devices(void) {
     const rh_backend *backend;
     int units;
     RH_TRY(rh_backend_start(settings, &backend, &units));
+    pthread_atfork(before_fork, NULL, check_child);
     (void)atexit(end); // After the driver's own, so that it runs before it.
     for (int i = 0; i < (settings->hides_devices ? settings->visible_count : units); i++) {
         const int unit = settings->hides_devices ? settings->visible[i] : i;

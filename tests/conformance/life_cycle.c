@@ -65,12 +65,13 @@ static void *keep_busy(void *unused) {
     return unused;
 }
 
-RH_TEST(a_child_forked_after_the_first_call_works_or_is_told_why_not) {
+RH_TEST_ALONE(a_child_forked_after_the_first_call_works_or_is_told_why_not) {
     const test_buffer device = test_buffer_create(TEST_DEVICE, MIB);
     pthread_t thread;
     test_write_pattern(device.bytes, 8, 3);
     RH_EXPECT(test_fork(call_and_exit, device.bytes) == 0, "the child of an idle parent failed");
-    stopping = false;
+    RH_EXPECT(test_running_on() != TEST_ON_CPU || TEST_SANITIZED || !test_printed("fork"),
+              "the child of an idle parent lost its CPU device");
     RH_REQUIRE(pthread_create(&thread, NULL, keep_busy, NULL) == 0, "no thread");
     for (int round = 0; round < 30; round++) {
         RH_EXPECT(test_fork(call_and_exit, device.bytes) == 0, "the child failed");
