@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/pages.h"
+#include "core/regions.h"
 #include "core/state.h"
 
 #define STAGING_BYTES (128 * RH_MIB)
@@ -68,11 +69,23 @@ static void release_managed(void *context, void *base, size_t size) {
     device->backend->release(device->unit, RH_MEM_MANAGED, base, size);
 }
 
+// A program may unmap a range that is still pinned, and the kernel then offers its addresses first.
+static rh_status map_clear_of_registrations(size_t size, void **out) {
+    rh_allocation stale;
+    RH_TRY(rh_pages_map(size, out));
+    if (!rh_regions_find(*out, size, &stale))
+        return RH_OK;
+    void *shunned = *out;
+    const rh_status status = map_clear_of_registrations(size, out);
+    rh_pages_unmap(shunned, size);
+    return status;
+}
+
 // The driver would fault the pages in one by one. Huge pages, cleared by all threads, are ten times
 // as fast.
 static rh_status map_pinned(const rh_device *device, size_t size, bool inherited, void **out) {
     RH_TRY(rh_pages_check_room(size));
-    RH_TRY(rh_pages_map(size, out));
+    RH_TRY(map_clear_of_registrations(size, out));
     if (!inherited)
         rh_pages_inherit(*out, size, false);
     if (!device->backend->is_host)

@@ -43,13 +43,25 @@ static void leave_pending(registration *own) {
     pthread_mutex_unlock(&pending.lock);
 }
 
+static rh_status check_not_ours(const char *base, size_t size) {
+    const char *last = base + size - 1;
+    for (const char *at = base; at <= last;
+         at += RH_SPAN_GRANULE - (uintptr_t)at % RH_SPAN_GRANULE) {
+        rh_allocation found;
+        if (rh_heap_find(at, &found))
+            return rh_fail(found.kind == RH_MEM_PINNED ? RH_ALREADY_REGISTERED : RH_BAD_ARGUMENT,
+                           "the memory at %p is the runtime's own", (const void *)at);
+    }
+    return RH_OK;
+}
+
 static rh_status pin_locked(registration *own) {
     const rh_device *device = rh_device_at(own->region.device);
     char *base = own->region.base;
     const size_t size = own->region.size;
     rh_mapping_traits traits;
     const rh_status status = rh_mappings_inspect(base, size, &traits);
-    if (status == RH_BAD_ARGUMENT)
+    if (status == RH_BAD_ARGUMENT || check_not_ours(base, size) != RH_OK)
         return rh_fail(RH_NOT_FOUND, "the %zu bytes registered at %p are gone: %s", size,
                        (void *)base, rh_failure_text());
     RH_TRY(status);
@@ -155,18 +167,6 @@ static rh_status end(void *base) {
     return RH_OK;
 }
 
-static rh_status check_not_ours(const char *base, size_t size) {
-    const char *last = base + size - 1;
-    for (const char *at = base; at <= last;
-         at += RH_SPAN_GRANULE - (uintptr_t)at % RH_SPAN_GRANULE) {
-        rh_allocation found;
-        if (rh_heap_find(at, &found))
-            return rh_fail(found.kind == RH_MEM_PINNED ? RH_ALREADY_REGISTERED : RH_BAD_ARGUMENT,
-                           "the memory at %p is the runtime's own", (const void *)at);
-    }
-    return RH_OK;
-}
-
 rh_status rh_host_register(rh_device *device, void *base, size_t size, uint32_t flags) {
     if (base == NULL || size == 0)
         return rh_fail(RH_BAD_ARGUMENT, "cannot register %zu bytes at %p", size, base);
@@ -202,8 +202,8 @@ rh_status rh_host_unregister(void *base) {
     if (base == NULL)
         return rh_fail(RH_BAD_ARGUMENT, "the pointer is NULL");
     RH_TRY(rh_fault());
-    const rh_allocation found = rh_memory_find(base);
-    if (found.origin != RH_ORIGIN_REGISTRATION)
+    rh_allocation found; // Not from the heaps, which may have reused an unmapped range.
+    if (!rh_regions_find(base, 1, &found) || found.origin != RH_ORIGIN_REGISTRATION)
         return rh_fail(RH_NOT_REGISTERED, "%p is not registered", base);
     if (found.base != base)
         return rh_fail(RH_NOT_REGISTERED, "%p is %td bytes into the range registered at %p", base,

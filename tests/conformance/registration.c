@@ -163,6 +163,25 @@ RH_TEST(an_unmapped_registration_does_not_fail_a_launch) {
     test_buffer_destroy(device);
 }
 
+// The kernel gives the addresses that were just unmapped to whoever asks next.
+RH_TEST_ALONE(new_allocations_work_where_a_registered_range_was_unmapped) {
+    test_buffer made[4];
+    test_round_trip(KIB);
+    for (size_t i = 0; i < RH_COUNT(made); i++) {
+        uint8_t *pages = test_map(48 * MIB), *inner = pages + 36 * MIB, *device_pointer;
+        HIP_OK(hipHostRegister(inner, 8 * MIB, 0));
+        if (i >= 2)
+            HIP_OK(hipHostGetDevicePointer((void **)&device_pointer, inner, 0));
+        munmap(pages, 48 * MIB);
+        made[i] = test_buffer_create(i % 2 == 0 ? TEST_DEVICE : TEST_PINNED, 32 * MIB);
+        HIP_OK(test_launch_store((uint32_t *)made[i].bytes, 42, NULL));
+        HIP_OK(hipHostUnregister(inner));
+        EXPECT_BYTES(made[i].bytes, &(uint32_t){42}, 4);
+    }
+    for (size_t i = 0; i < RH_COUNT(made); i++)
+        test_buffer_destroy(made[i]);
+}
+
 RH_TEST(a_copy_from_pageable_memory_may_cross_a_registration) {
     static const size_t sizes[] = {3 * PAGE, 6 * MIB};
     for (size_t i = 0; i < RH_COUNT(sizes); i++) {

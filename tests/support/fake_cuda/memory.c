@@ -11,9 +11,20 @@ CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) {
     return CUDA_SUCCESS;
 }
 
+// The driver has one space of addresses, in which a registration stays after its pages are gone.
+static rh_status reserve_unknown(size_t size, CUaddress *out) {
+    RH_TRY(rh_pages_reserve(size, FAKE_GRANULE, NULL, out));
+    if (fake_region_find(*out, size) == NULL)
+        return RH_OK;
+    void *shunned = *out;
+    const rh_status status = reserve_unknown(size, out);
+    rh_pages_unmap(shunned, size);
+    return status;
+}
+
 CUresult fake_block_create(fake_region_type type, fake_physical *physical, size_t size,
                            CUaddress *out) {
-    const rh_status status = rh_pages_reserve(physical->size, FAKE_GRANULE, NULL, out);
+    const rh_status status = reserve_unknown(physical->size, out);
     if (status == RH_OK)
         fake_region_add(&(fake_region){{.base = *out, .size = size},
                                        type,
