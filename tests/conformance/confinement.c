@@ -82,13 +82,16 @@ static rlim_t set_limit(__rlimit_resource_t resource, rlim_t value) {
     return before;
 }
 
-RH_TEST_ALONE(everything_works_with_no_locked_memory_and_no_descriptor_to_spare) {
-    set_limit(RLIMIT_MEMLOCK, 0);
-    if (test_running_on() == TEST_ON_REAL_GPU || TEST_SANITIZED)
+RH_TEST_ALONE(no_locked_memory_and_no_spare_descriptor_stop_nothing_but_registration) {
+    if (test_running_on() != TEST_ON_CPU || TEST_SANITIZED)
         test_skip("the driver or the sanitizer needs descriptors");
-    test_round_trip(KIB);
-    test_buffer_destroy(test_buffer_create(TEST_REGISTERED, KIB));
-    set_limit(RLIMIT_NOFILE, 0);
+    set_limit(RLIMIT_MEMLOCK, 0);
+    const rlim_t before = set_limit(RLIMIT_NOFILE, 0);
+    test_round_trip(5 * MIB);
+    test_buffer_destroy(test_buffer_create(TEST_PINNED, 5 * MIB));
+    HIP_EXPECT(hipHostRegister(test_map(MIB), MIB, 0), hipErrorOperatingSystem);
+    EXPECT_LOGGED("%s", strerror(EMFILE));
+    set_limit(RLIMIT_NOFILE, before);
     run_every_route();
 }
 

@@ -30,22 +30,22 @@ static bool disarm(void) {
     return fired;
 }
 
-static void recover(const char *call, hipError_t status) {
+static bool kernel_queued;
+
+// Work that cannot run, though its call has already succeeded, is a fault of the device: a copy
+// that the driver refuses, or a CPU kernel that gets no memory to run in.
+static bool must_retry(const char *call, hipError_t status, int attempt) {
+    if (status == hipSuccess)
+        return false;
     RH_REQUIRE(disarm(), "%s gave %s with no fault", call, hipGetErrorName(status));
-    // A driver that refuses work which the runtime has already accepted has lost the device.
-    if (current->kind == DRIVER_ONCE && status == hipErrorLaunchFailure)
+    if (status == hipErrorLaunchFailure && (current->kind == DRIVER_ONCE || kernel_queued))
         exit(EXIT_SUCCESS);
-    RH_REQUIRE(status == hipErrorOutOfMemory, "%s gave %s", call, hipGetErrorName(status));
+    RH_REQUIRE(status == hipErrorOutOfMemory && attempt == 1, "%s gave %s at attempt %d", call,
+               hipGetErrorName(status), attempt);
+    return true;
 }
 
-#define ATTEMPT(call)                        \
-    do {                                     \
-        const hipError_t attempted = (call); \
-        if (attempted != hipSuccess) {       \
-            recover(#call, attempted);       \
-            HIP_OK(call);                    \
-        }                                    \
-    } while (0)
+#define ATTEMPT(call) ((void)(must_retry(#call, (call), 1) && must_retry(#call, (call), 2)))
 
 static void expect_back(size_t size) {
     RH_EXPECT(memcmp(back, host, size) == 0, "wrong bytes");
@@ -110,6 +110,7 @@ static void registration_and_launches(void) {
     ATTEMPT(hipHostRegister(host, SIZE, 0));
     send_through(device, SIZE, NULL);
     ATTEMPT(hipHostRegister(back, SIZE, 0));
+    kernel_queued = fake_cuda_find() == NULL;
     ATTEMPT(test_launch_sum((uint32_t *)back, device, 8, NULL));
     ATTEMPT(hipHostUnregister(back));
     ATTEMPT(hipHostUnregister(host));
@@ -179,6 +180,7 @@ static void sweep(void (*scenario)(void)) {
     const bool has_driver = devices != NULL && strcmp(devices, "cuda") == 0;
     RH_REQUIRE(!has_driver || (dlopen("libcuda.so.1", RTLD_NOW) && fake_cuda_find() != NULL),
                "faults are swept on the CPU or over the fake driver");
+    unsetenv("ROSEHIP_LOG");
     test_ask_for_memory(DEVICE_BYTES);
     for (trial next = {scenario, SYSTEM_ONCE, 1}; next.kind < DRIVER_ONCE + has_driver;) {
         test_context("%s %zu", names[next.kind], next.nth);
