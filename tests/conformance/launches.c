@@ -1,5 +1,6 @@
 // Launches: their results, their checks, kernel faults, and binaries that hold only AMD's code.
 #include "support/hip_test.h"
+#include "support/registration_abi.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -43,18 +44,9 @@ RH_TEST(a_bad_launch_is_refused) {
     HIP_OK(hipDeviceSynchronize());
 }
 
-// What clang's generated code calls before main.
-void **__hipRegisterFatBinary(const void *record);
-void __hipRegisterFunction(void **binary, const void *key, char *name, const char *name_again,
-                           unsigned thread_limit, void *, void *, void *, void *, int *);
-void __hipUnregisterFatBinary(void **binary);
-
 RH_TEST(a_binary_with_only_amd_code_manages_memory_and_is_told_to_rebuild) {
     static const char bundle[64] = "__CLANG_OFFLOAD_BUNDLE__";
-    static const struct {
-        uint32_t magic, version;
-        const void *image, *spare;
-    } record = {0x48495046, 1, bundle, NULL};
+    static const test_binary_record record = {TEST_BINARY_MAGIC, 1, bundle, NULL};
     static char key, name[] = "_Z3amdv";
     const dim3 one = {1, 1, 1};
     void **binary = __hipRegisterFatBinary(&record);
