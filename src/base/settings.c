@@ -108,12 +108,17 @@ static rh_status read_direct(const char *text, rh_settings *settings) {
 }
 
 // As in HIP, the list ends at its first entry that names no device, so `-1` hides them all.
+// A second list chooses among the devices that the first one left.
 static rh_status read_visible(const char *text, rh_settings *settings) {
+    const rh_settings before = *settings;
+    const int choices = before.hides_devices ? before.visible_count : RH_MAX_DEVICES;
     settings->hides_devices = true;
+    settings->visible_count = 0;
     do {
-        const int index = read_index(&text);
-        if (index < 0 || index == RH_MAX_DEVICES || (*text != ',' && *text != '\0'))
+        int index = read_index(&text);
+        if (index < 0 || index >= choices || (*text != ',' && *text != '\0'))
             break;
+        index = before.hides_devices ? before.visible[index] : index;
         bool repeated = false;
         for (int i = 0; i < settings->visible_count; i++)
             repeated |= settings->visible[i] == index;
@@ -121,6 +126,15 @@ static rh_status read_visible(const char *text, rh_settings *settings) {
             settings->visible[settings->visible_count++] = index;
     } while (*text++ == ',');
     return RH_OK;
+}
+
+// Schedulers set this and NVIDIA's variable to the same list, which must not be applied twice.
+static rh_status read_rocr_visible(const char *text, rh_settings *settings) {
+    return getenv("CUDA_VISIBLE_DEVICES") != NULL ? RH_OK : read_visible(text, settings);
+}
+
+static rh_status read_xnack(const char *text, rh_settings *settings) {
+    return read_switch(text, &settings->pageable_access);
 }
 
 // Lowers the case and drops the space around the value.
@@ -149,6 +163,8 @@ void rh_settings_read(rh_settings *out) {
         {"ROSEHIP_CPU_ISA", read_cpu_isa},
         {"ROSEHIP_DIRECT", read_direct},
         {"HSA_USE_SVM", read_svm},
+        {"HSA_XNACK", read_xnack},
+        {"ROCR_VISIBLE_DEVICES", read_rocr_visible},
         {"HIP_VISIBLE_DEVICES", read_visible},
     };
     *out = (rh_settings){.cpu_device_count = 1, .defer_pinning = true};

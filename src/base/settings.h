@@ -20,7 +20,8 @@ typedef struct {
     size_t cpu_device_bytes; // 0 for the default.
     rh_cpu_isa cpu_isa;      // The widest that kernels may use.
     bool defer_pinning;
-    bool direct; // No fast path: copies go to the copy engines as they are.
+    bool pageable_access; // A CPU device admits that its kernels reach pageable memory.
+    bool direct;          // No fast path: copies go to the copy engines as they are.
     bool hides_devices;
     int visible_count; // With hides_devices, the indices that show, in their new order.
     int visible[RH_MAX_DEVICES];

@@ -70,7 +70,9 @@ static rh_status find_devices(void) {
         RH_TRY(add_device(backend, unit));
     }
     if (runtime.count == 0)
-        return rh_fail(RH_NO_DEVICE, "HIP_VISIBLE_DEVICES shows none of the %d devices", units);
+        return rh_fail(RH_NO_DEVICE,
+                       "HIP_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES shows none of the %d devices",
+                       units);
     return RH_OK;
 }
 

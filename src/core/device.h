@@ -24,6 +24,11 @@ rh_status rh_device_select(int ordinal);
 // The device of an allocation, or any other ordinal that is known to be good.
 rh_device *rh_device_at(int ordinal);
 
+// Whether the program may count on its kernels reaching pageable memory.
+static inline bool rh_device_reaches_pageable(const rh_device *device) {
+    return device->backend->is_host && rh_settings_get()->pageable_access;
+}
+
 // Makes the device ready for work, which is slow the first time. The core does it as needed.
 rh_status rh_device_open(rh_device *device);
 bool rh_device_is_open(const rh_device *device);
