@@ -1,12 +1,17 @@
 // Checks advice, notes it, and passes on what concerns managed memory.
 #include "core/advice.h"
 
+#include "base/mappings.h"
 #include "core/memory.h"
 #include "core/notes.h"
 #include "core/state.h"
 
 static rh_status find_range(const void *base, size_t size, rh_allocation *out) {
     *out = rh_memory_find(base);
+    if (out->origin == RH_ORIGIN_NONE && rh_device_reaches_pageable(rh_device_at(0)) && size > 0) {
+        rh_mapping_traits traits;
+        return rh_mappings_inspect(base, size, &traits);
+    }
     if (size == 0 || !rh_allocation_live(out) || !rh_allocation_holds(out, base, size))
         return rh_fail(RH_BAD_ARGUMENT, "%zu bytes at %p are not part of an allocation", size,
                        base);
@@ -91,10 +96,11 @@ rh_status rh_advice_prefetch(rh_stream *stream, const void *base, size_t size, i
 rh_status rh_advice_summarise(const void *base, size_t size, rh_advice_summary *out) {
     rh_allocation allocation;
     rh_note_summary notes[RH_NOTE_COUNT];
-    RH_TRY(find_advisable(base, size, &allocation));
+    RH_TRY(find_range(base, size, &allocation));
     for (rh_note note = 0; note < RH_NOTE_COUNT; note++)
         notes[note] = rh_notes_read(&allocation, base, size, note);
     *out = (rh_advice_summary){
+        .allocation = allocation,
         .read_mostly = notes[RH_NOTE_READ_MOSTLY].common != 0,
         .some_coarse = notes[RH_NOTE_COARSE].any != 0,
         .all_coarse = notes[RH_NOTE_COARSE].common != 0,

@@ -10,6 +10,7 @@
 
 // What holds for every page of a range.
 typedef struct {
+    rh_allocation allocation;
     bool read_mostly;
     bool some_coarse, all_coarse;
     int preferred, prefetched; // Places.
@@ -17,7 +18,8 @@ typedef struct {
     uint64_t devices_access; // A bit for each ordinal.
 } rh_advice_summary;
 
-// Each range is within one allocation. Device memory takes a prefetch, but no advice.
+// Each range is within one allocation, or is pageable memory that the devices reach. Device memory
+// takes a prefetch, but no advice.
 rh_status rh_advice_give(const void *base, size_t size, rh_advice advice, bool set, int place);
 rh_status rh_advice_set_coarse(const void *base, size_t size, bool coarse);
 rh_status rh_advice_prefetch(rh_stream *stream, const void *base, size_t size, int place);

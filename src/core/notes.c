@@ -23,6 +23,7 @@ typedef struct {
 atomic_size_t rh_noted_allocations;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static rh_intervals sheets; // Guarded by lock, with all that they hold.
+static sheet pageable;      // For all the memory that is in no allocation.
 
 static void drop_locked(sheet *notes) {
     rh_intervals_remove(&sheets, &notes->allocation);
@@ -33,6 +34,8 @@ static void drop_locked(sheet *notes) {
 
 // Memory can end without a free, as in a reset. Its notes then go when the addresses are reused.
 static sheet *find_locked(const rh_allocation *allocation) {
+    if (allocation->origin == RH_ORIGIN_NONE)
+        return &pageable;
     for (;;) {
         sheet *notes = (sheet *)rh_intervals_find(&sheets, allocation->base, allocation->size);
         if (notes == NULL || notes->allocation.id == allocation->id)
@@ -130,7 +133,7 @@ rh_note_summary rh_notes_read(const rh_allocation *allocation, const void *base,
     rh_note_summary summary = {0};
     pthread_mutex_lock(&lock);
     const sheet *notes = find_locked(allocation);
-    if (notes != NULL) {
+    if (notes != NULL && notes->count > 0) {
         const size_t last = run_at(notes, (uintptr_t)base + size - 1);
         summary.common = UINT64_MAX;
         for (size_t i = run_at(notes, (uintptr_t)base); i <= last; i++) {

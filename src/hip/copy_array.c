@@ -122,40 +122,45 @@ hipError_t hipMemcpyFromArray_spt(void *dst, hipArray_const_t src, size_t x, siz
     return RH_HIP(copy_run(in_memory(dst, 0), in_array(src, x, y), size, kind, RH_HIP_PLAIN_SPT));
 }
 
+static rh_status copy_in_row(rh_hip_side dst, rh_hip_side src, size_t size, hipMemcpyKind kind,
+                             rh_hip_order order) {
+    return rh_hip_copy_sides(dst, src, make_hipExtent(size, 1, 1), kind, order);
+}
+
 hipError_t hipMemcpyHtoA(hipArray_t dst, size_t offset, const void *src, size_t size) {
-    return RH_HIP(copy_run(in_array(dst, offset, 0), in_memory(src, 0), size, hipMemcpyHostToDevice,
-                           RH_HIP_PLAIN));
+    return RH_HIP(copy_in_row(in_array(dst, offset, 0), in_memory(src, 0), size,
+                              hipMemcpyHostToDevice, RH_HIP_PLAIN));
 }
 
 hipError_t hipMemcpyHtoAAsync(hipArray_t dst, size_t offset, const void *src, size_t size,
                               hipStream_t stream) {
-    return RH_HIP(copy_run(in_array(dst, offset, 0), in_memory(src, 0), size, hipMemcpyHostToDevice,
-                           RH_HIP_ASYNC(stream)));
+    return RH_HIP(copy_in_row(in_array(dst, offset, 0), in_memory(src, 0), size,
+                              hipMemcpyHostToDevice, RH_HIP_ASYNC(stream)));
 }
 
 hipError_t hipMemcpyAtoH(void *dst, hipArray_t src, size_t offset, size_t size) {
-    return RH_HIP(copy_run(in_memory(dst, 0), in_array(src, offset, 0), size, hipMemcpyDeviceToHost,
-                           RH_HIP_PLAIN));
+    return RH_HIP(copy_in_row(in_memory(dst, 0), in_array(src, offset, 0), size,
+                              hipMemcpyDeviceToHost, RH_HIP_PLAIN));
 }
 
 hipError_t hipMemcpyAtoHAsync(void *dst, hipArray_t src, size_t offset, size_t size,
                               hipStream_t stream) {
-    return RH_HIP(copy_run(in_memory(dst, 0), in_array(src, offset, 0), size, hipMemcpyDeviceToHost,
-                           RH_HIP_ASYNC(stream)));
+    return RH_HIP(copy_in_row(in_memory(dst, 0), in_array(src, offset, 0), size,
+                              hipMemcpyDeviceToHost, RH_HIP_ASYNC(stream)));
 }
 
 hipError_t hipMemcpyDtoA(hipArray_t dst, size_t offset, hipDeviceptr_t src, size_t size) {
-    return RH_HIP(copy_run(in_array(dst, offset, 0), in_memory(src, 0), size,
-                           hipMemcpyDeviceToDevice, RH_HIP_PLAIN));
+    return RH_HIP(copy_in_row(in_array(dst, offset, 0), in_memory(src, 0), size,
+                              hipMemcpyDeviceToDevice, RH_HIP_PLAIN));
 }
 
 hipError_t hipMemcpyAtoD(hipDeviceptr_t dst, hipArray_t src, size_t offset, size_t size) {
-    return RH_HIP(copy_run(in_memory(dst, 0), in_array(src, offset, 0), size,
-                           hipMemcpyDeviceToDevice, RH_HIP_PLAIN));
+    return RH_HIP(copy_in_row(in_memory(dst, 0), in_array(src, offset, 0), size,
+                              hipMemcpyDeviceToDevice, RH_HIP_PLAIN));
 }
 
 hipError_t hipMemcpyAtoA(hipArray_t dst, size_t dstOffset, hipArray_t src, size_t srcOffset,
                          size_t size) {
-    return RH_HIP(copy_run(in_array(dst, dstOffset, 0), in_array(src, srcOffset, 0), size,
-                           hipMemcpyDeviceToDevice, RH_HIP_PLAIN));
+    return RH_HIP(copy_in_row(in_array(dst, dstOffset, 0), in_array(src, srcOffset, 0), size,
+                              hipMemcpyDeviceToDevice, RH_HIP_PLAIN));
 }

@@ -79,8 +79,10 @@ hipError_t hipStreamAttachMemAsync(hipStream_t stream, void *ptr, size_t size, u
         return RH_HIP(
             rh_fail(RH_BAD_ARGUMENT, "memory cannot be attached to the null stream alone"));
     const rh_allocation allocation = rh_memory_find(ptr);
-    if (!rh_allocation_live(&allocation) || allocation.kind == RH_MEM_DEVICE ||
-        (size != 0 && size != allocation.size))
+    const bool reached = allocation.origin == RH_ORIGIN_NONE && ptr != NULL && size > 0 &&
+                         rh_device_reaches_pageable(found->device);
+    const bool whole = rh_allocation_live(&allocation) && (size == 0 || size == allocation.size);
+    if (!reached && (!whole || allocation.kind == RH_MEM_DEVICE))
         return RH_HIP(
             rh_fail(RH_BAD_ARGUMENT, "%zu bytes at %p are not a managed allocation", size, ptr));
     return RH_HIP(RH_OK);
@@ -97,7 +99,9 @@ static void list_accessors(const rh_advice_summary *summary, int *devices, size_
 }
 
 static hipMemRangeCoherencyMode coherency_of(const rh_advice_summary *summary) {
-    if (summary->all_coarse)
+    const unsigned flags = summary->allocation.flags;
+    const bool fine = flags == hipDeviceMallocFinegrained || flags == hipDeviceMallocUncached;
+    if (summary->all_coarse || (summary->allocation.kind == RH_MEM_DEVICE && !fine))
         return hipMemRangeCoherencyModeCoarseGrain;
     return summary->some_coarse ? hipMemRangeCoherencyModeIndeterminate
                                 : hipMemRangeCoherencyModeFineGrain;
@@ -110,6 +114,10 @@ static rh_status answer(const rh_advice_summary *summary, hipMemRangeAttribute a
     if (is_list ? size == 0 || size % sizeof *value != 0 : size != sizeof *value)
         return rh_fail(RH_BAD_ARGUMENT, "attribute %d does not take %zu bytes", (int)attribute,
                        size);
+    const rh_mem_kind kind = summary->allocation.kind;
+    if ((kind == RH_MEM_DEVICE || kind == RH_MEM_PINNED) &&
+        attribute != hipMemRangeAttributeCoherencyMode)
+        return rh_fail(RH_BAD_ARGUMENT, "only managed memory has attribute %d", (int)attribute);
     switch (attribute) {
     case hipMemRangeAttributeReadMostly:
         *value = summary->read_mostly;

@@ -91,6 +91,14 @@ static const uint8_t attribute_bytes[HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE + 1] =
     [HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS] = sizeof(uint32_t),
 };
 
+#define GOLDEN_RATIO_32 0x9E3779B9U
+
+// An id's high half tells its series apart, and its low half counts within the series. Spreading
+// the series over the 32 bits keeps them far apart.
+static uint32_t narrow_id(uint64_t id) {
+    return (uint32_t)id + (uint32_t)(id >> 32) * GOLDEN_RATIO_32;
+}
+
 static uint64_t attribute_value(const rh_allocation *allocation, hipPointer_attribute attribute,
                                 const void *ptr) {
     switch (attribute) {
@@ -103,7 +111,7 @@ static uint64_t attribute_value(const rh_allocation *allocation, hipPointer_attr
     case HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS:
         return rh_notes_always_block(allocation);
     case HIP_POINTER_ATTRIBUTE_BUFFER_ID:
-        return allocation->id;
+        return narrow_id(allocation->id);
     case HIP_POINTER_ATTRIBUTE_IS_MANAGED:
         return allocation->kind == RH_MEM_MANAGED;
     case HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL:

@@ -12,7 +12,8 @@
 static void describe_architecture(const rh_device *device, hipDeviceProp_t *out) {
     out->warpSize = rh_device_warp_size(device);
     const bool wide = out->warpSize == 64;
-    snprintf(out->gcnArchName, sizeof out->gcnArchName, "%s", wide ? "gfx90a" : "gfx1100");
+    snprintf(out->gcnArchName, sizeof out->gcnArchName, "%s%s", wide ? "gfx90a" : "gfx1100",
+             out->pageableMemoryAccess ? ":xnack+" : "");
     out->major = wide ? 9 : 11;
     out->arch = (hipDeviceArch_t){
         .hasGlobalInt32Atomics = 1,
@@ -26,7 +27,9 @@ static void describe_architecture(const rh_device *device, hipDeviceProp_t *out)
         .hasWarpVote = 1,
         .hasWarpBallot = 1,
         .hasWarpShuffle = 1,
+        .hasFunnelShift = 1,
         .hasThreadFenceSystem = 1,
+        .hasSyncThreadsExt = 1,
         .has3dGrid = 1,
     };
 }
@@ -91,6 +94,9 @@ rh_status rh_hip_describe(int ordinal, hipDeviceProp_t *out) {
         .concurrentManagedAccess = 1,
         .directManagedMemAccessFromHost = device->backend->is_host,
         .hostNativeAtomicSupported = device->backend->is_host,
+        .isLargeBar = device->backend->is_host,
+        .pageableMemoryAccess = rh_device_reaches_pageable(device),
+        .pageableMemoryAccessUsesHostPageTables = rh_device_reaches_pageable(device),
         .globalL1CacheSupported = 1,
         .localL1CacheSupported = 1,
         .memoryPoolsSupported = 1,
@@ -118,7 +124,8 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t *properties, int device) 
     X(pciDomainID) X(pciBusID) X(pciDeviceID) X(maxSharedMemoryPerMultiProcessor)                \
     X(canMapHostMemory) X(gcnArchName) X(cooperativeLaunch) X(maxTexture1D) X(maxTexture2D)      \
     X(maxTexture3D) X(memPitch) X(textureAlignment) X(texturePitchAlignment) X(ECCEnabled)       \
-    X(managedMemory) X(directManagedMemAccessFromHost) X(concurrentManagedAccess)
+    X(managedMemory) X(directManagedMemAccessFromHost) X(concurrentManagedAccess)               \
+    X(isLargeBar) X(pageableMemoryAccess) X(pageableMemoryAccessUsesHostPageTables)
 // clang-format on
 #define COPY_FIELD(field) memcpy(&to.field, &from.field, sizeof to.field);
 

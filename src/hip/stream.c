@@ -107,6 +107,7 @@ static uint32_t all_units(const rh_device *device, size_t index) {
 // The mask is a hint that is kept and read back: kernels still use every compute unit.
 hipError_t hipExtStreamCreateWithCUMask(hipStream_t *stream, uint32_t words, const uint32_t *mask) {
     rh_stream *made;
+    RH_HIP_TRY(rh_hip_start());
     if (stream == NULL)
         return RH_HIP(rh_fail(RH_BAD_HANDLE, "stream is NULL"));
     if (words == 0 || mask == NULL)

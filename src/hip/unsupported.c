@@ -1,5 +1,5 @@
 // The entry points that exist only so that programs link and load.
-#include "hip/result.h"
+#include "hip/convert.h"
 
 // None reads its arguments, so one signature serves them all. The label gives each its real name.
 #define RH_TOPIC(title)
@@ -11,7 +11,10 @@
     }
 
 static hipError_t refuse(const char *call) {
-    return rh_hip_result(call, rh_fail(RH_NOT_SUPPORTED, "rosehip does not support this call"));
+    const rh_status status = rh_hip_start();
+    return rh_hip_result(
+        call,
+        status != RH_OK ? status : rh_fail(RH_NOT_SUPPORTED, "rosehip does not support this call"));
 }
 
 #include "hip/calls.def"
