@@ -30,11 +30,6 @@
 #define __noinline__
 #endif
 
-// No device has texture units, and programs leave out their texture code when they see this.
-#ifdef __HIP__
-#define __HIP_NO_IMAGE_SUPPORT 1
-#endif
-
 #define HIP_PUBLIC_API __attribute__((visibility("default")))
 #define HIP_DEPRECATED(advice) __attribute__((deprecated(advice)))
 

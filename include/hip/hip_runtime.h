@@ -24,6 +24,7 @@
 #include <hip/detail/atomics.h>
 #include <hip/detail/integers.h>
 #include <hip/detail/reals.h>
+#include <hip/detail/textures.h>
 #include <hip/detail/threads.h>
 #include <hip/detail/warp.h>
 #endif
