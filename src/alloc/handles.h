@@ -14,6 +14,8 @@ typedef enum {
     RH_HANDLE_POOL,
     RH_HANDLE_MEMORY, // Physical memory, for mapping.
     RH_HANDLE_ARRAY,
+    RH_HANDLE_SIGNAL,
+    RH_HANDLE_SIGNAL_GROUP,
 } rh_handle_type;
 
 // Shaped like a pointer, as HIP's handles are. Never below 2^32.

@@ -180,15 +180,43 @@ bool rh_heap_find(const void *address, rh_allocation *out) {
     return true;
 }
 
-bool rh_heap_find_span(const void *address, void **base, size_t *size) {
+// Leaves the block's shard locked, unless it gives NULL.
+static rh_block *lock_block(const void *address) {
     rh_span *span;
     rh_shard *shard = lock_at(address, &span);
-    if (shard == NULL)
+    rh_block *block = shard != NULL ? block_at_locked(span, address) : NULL;
+    if (shard != NULL && block == NULL)
+        pthread_mutex_unlock(&shard->lock);
+    return block;
+}
+
+bool rh_heap_find_place(const void *address, rh_block_place *out) {
+    const rh_block *block = lock_block(address);
+    if (block == NULL)
         return false;
-    *base = span->base;
-    *size = span->whole.size;
-    pthread_mutex_unlock(&shard->lock);
+    *out = (rh_block_place){block->span->base, block->span->whole.size, block->range.size};
+    pthread_mutex_unlock(&block->span->shard->lock);
     return true;
+}
+
+bool rh_heap_edit_notes(const void *address, void (*edit)(rh_block_note **notes, void *context),
+                        void *context) {
+    rh_block *block = lock_block(address);
+    if (block == NULL)
+        return false;
+    edit(&block->notes, context);
+    pthread_mutex_unlock(&block->span->shard->lock);
+    return true;
+}
+
+static void push_note(rh_block_note **notes, void *context) {
+    rh_block_note *note = context;
+    note->next = *notes;
+    *notes = note;
+}
+
+bool rh_heap_add_note(const void *address, rh_block_note *note) {
+    return rh_heap_edit_notes(address, push_note, note);
 }
 
 rh_block *rh_heap_detach(const void *base, unsigned kinds, rh_allocation *out) {
@@ -208,6 +236,10 @@ rh_block *rh_heap_detach(const void *base, unsigned kinds, rh_allocation *out) {
 }
 
 void rh_heap_release(rh_block *block) {
+    for (rh_block_note *note; (note = block->notes) != NULL;) {
+        block->notes = note->next;
+        note->end(note);
+    }
     rh_shard *shard = block->span->shard;
     pthread_mutex_lock(&shard->lock);
     rh_shard_release(shard, block);
@@ -230,12 +262,17 @@ void rh_heap_free(const void *base) {
     rh_heap_release(rh_heap_detach(base, ~0U, &allocation));
 }
 
-static bool free_all(rh_shard *shard, void *unused) {
-    (void)unused;
+// Stops at a block with notes, which it leaves hidden for a release outside the lock.
+static bool free_all(rh_shard *shard, void *context) {
+    rh_block **noted = context;
     RH_LIST_EACH (link, &shard->busy) {
         rh_span *span = RH_CONTAINER(link, rh_span, link);
         for (rh_block *block; (block = rh_span_block_before(span, span->whole.size - 1)) != NULL;) {
             rh_span_hide(span, block);
+            if (block->notes != NULL) {
+                *noted = block;
+                return true;
+            }
             rh_shard_release(shard, block);
         }
     }
@@ -243,7 +280,8 @@ static bool free_all(rh_shard *shard, void *unused) {
 }
 
 void rh_heap_free_all(rh_heap *heap) {
-    any_shard(heap, free_all, NULL);
+    for (rh_block *noted; any_shard(heap, free_all, &noted);)
+        rh_heap_release(noted);
 }
 
 static bool add_usage(rh_shard *shard, void *context) {

@@ -50,8 +50,26 @@ rh_status rh_heap_alloc(rh_heap *heap, rh_allocation *allocation);
 
 // Describes the block that holds `address`, in any heap. Returns false for an address in no span.
 bool rh_heap_find(const void *address, rh_allocation *out);
-// The span that holds `address`.
-bool rh_heap_find_span(const void *address, void **base, size_t *size);
+
+typedef struct {
+    char *span;
+    size_t span_bytes, block_bytes;
+} rh_block_place;
+
+// This and the next two return false unless a live block holds `address`.
+bool rh_heap_find_place(const void *address, rh_block_place *out);
+
+// Something that must end with a block. `end` runs with no lock of the heap's, after the block is
+// hidden and before its memory can be used again.
+typedef struct rh_block_note {
+    void (*end)(struct rh_block_note *note);
+    struct rh_block_note *next;
+} rh_block_note;
+
+bool rh_heap_add_note(const void *address, rh_block_note *note);
+// Calls `edit` on the block's list, under a lock.
+bool rh_heap_edit_notes(const void *address, void (*edit)(rh_block_note **notes, void *context),
+                        void *context);
 
 // Freeing takes two steps, with any wait between them. This one hides the block that starts at
 // `base`, if its kind is among the bits of `kinds`; so of two frees, only one gets the block.

@@ -77,7 +77,7 @@ static rh_block *take_spare(rh_shard *shard, rh_span *span) {
 // Two records are the most that one placement needs, so nothing can fail half-way.
 static rh_status stock_spares(rh_shard *shard) {
     while (shard->spare_count < 2) {
-        rh_block *block = malloc(sizeof *block);
+        rh_block *block = calloc(1, sizeof *block);
         if (block == NULL)
             return rh_out_of_records();
         put_spare(shard, &block->range);

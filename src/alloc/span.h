@@ -30,6 +30,7 @@ struct rh_block {
     rh_range range;
     rh_span *span;
     rh_allocation allocation;
+    rh_block_note *notes;
 };
 
 // These two enter the span in the process's table, and take it out.

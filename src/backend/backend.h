@@ -44,6 +44,20 @@ typedef enum { RH_ADVICE_READ_MOSTLY, RH_ADVICE_PREFERRED, RH_ADVICE_ACCESSED_BY
 // In bytes: a kernel thread's stack, the buffer of kernels' printf, and the heap of their malloc.
 typedef enum { RH_LIMIT_STACK, RH_LIMIT_PRINTF, RH_LIMIT_HEAP, RH_LIMIT_COUNT } rh_limit;
 
+// What another process needs, beside a file, to attach a span. Starts as zeros.
+typedef struct {
+    uint8_t bytes[64];
+} rh_span_key;
+
+// Whole pages of a span of device memory, perhaps none. On a host back end, the file has room for
+// the span after its first page.
+typedef struct {
+    char *span;
+    size_t offset, size;
+    int descriptor;
+    rh_span_key *key;
+} rh_shared_range;
+
 typedef struct {
     const char *name;
     bool is_host;          // The devices are the host's own processors and memory.
@@ -77,6 +91,18 @@ typedef struct {
     rh_status (*unmap)(int unit, void *base, size_t size);
     // `widest` is the most that any device may do with the range after this call.
     rh_status (*protect)(int unit, void *base, size_t size, rh_access access, rh_access widest);
+
+    // Sharing with other processes. The first two come one at a time, and lose no store that other
+    // threads make meanwhile. Unless asked, unsharing keeps only the first and the last page's
+    // bytes.
+    rh_status (*share)(int unit, const rh_shared_range *range);
+    void (*unshare)(const rh_shared_range *range, bool keep_bytes);
+    // Maps all of another process's span. Detaching may wait for all the device's work.
+    rh_status (*attach)(int unit, const rh_shared_range *whole, void **out);
+    void (*detach)(int unit, void *base, size_t size);
+    // Descriptors are the caller's. `size` is the most that may be mapped.
+    rh_status (*physical_export)(int unit, rh_physical *physical, int *out);
+    rh_status (*physical_import)(int unit, int descriptor, rh_physical **out, size_t *size);
 
     // Queues run in order, and independently of each other. A lower priority runs sooner.
     // Only one thread at a time submits to a queue. A queue is idle when it is destroyed.

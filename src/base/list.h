@@ -38,3 +38,9 @@ static inline void rh_list_remove(rh_link *link) {
     link->next->prev = link->prev;
     rh_list_init(link);
 }
+
+// Makes `to` the head of all the items of `from`, which is left empty.
+static inline void rh_list_move(rh_link *from, rh_link *to) {
+    rh_list_insert_after(from, to);
+    rh_list_remove(from);
+}

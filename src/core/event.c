@@ -25,9 +25,21 @@ free_event:
     return status;
 }
 
+rh_status rh_event_create_shared(rh_device *device, rh_shared_event *shared, uint32_t flags,
+                                 rh_event **out) {
+    const rh_status status = rh_event_create(device, 0, flags, out);
+    if (status == RH_OK)
+        (*out)->shared = shared;
+    else
+        rh_shared_event_release(shared);
+    return status;
+}
+
 rh_status rh_event_destroy(rh_event *event) {
     if (rh_handle_destroy(RH_HANDLE_EVENT, event->handle) == NULL)
         return rh_fail(RH_BAD_HANDLE, "another thread destroyed the event");
+    if (event->shared != NULL)
+        rh_shared_event_release(event->shared);
     event->device->backend->marker_destroy(event->marker);
     free(event);
     return RH_OK;
@@ -43,6 +55,8 @@ rh_status rh_event_record(rh_event *event, rh_stream *stream) {
     if (stream->device != event->device)
         return rh_fail(RH_BAD_HANDLE, "the event is of device %d, and the stream of device %d",
                        event->device->ordinal, stream->device->ordinal);
+    if (event->shared != NULL)
+        return rh_shared_event_record(event->shared, stream);
     RH_TRY(rh_stream_submit(stream,
                             &(rh_command){.type = RH_COMMAND_RECORD, .marker = event->marker}));
     atomic_store_explicit(&event->recorded, true, memory_order_release);
@@ -50,6 +64,8 @@ rh_status rh_event_record(rh_event *event, rh_stream *stream) {
 }
 
 rh_status rh_event_follow(rh_event *event, rh_stream *stream) {
+    if (event->shared != NULL)
+        return rh_shared_event_follow(event->shared, stream);
     const rh_status status = rh_event_query(event);
     if (status != RH_NOT_READY)
         return status;
@@ -58,11 +74,14 @@ rh_status rh_event_follow(rh_event *event, rh_stream *stream) {
 }
 
 rh_status rh_event_query(rh_event *event) {
+    if (event->shared != NULL)
+        return rh_shared_event_query(event->shared);
     return event->device->backend->marker_query(event->marker);
 }
 
 rh_status rh_event_synchronize(rh_event *event) {
-    RH_TRY(event->device->backend->marker_wait(event->marker));
+    RH_TRY(event->shared != NULL ? rh_shared_event_synchronize(event->shared)
+                                 : event->device->backend->marker_wait(event->marker));
     rh_pools_settle(event->device);
     return RH_OK;
 }

@@ -1,6 +1,7 @@
 // Events: points in a stream that the host and other streams can wait for, and time.
 #pragma once
 
+#include "core/ipc_event.h"
 #include "core/stream.h"
 
 typedef struct rh_event {
@@ -10,10 +11,14 @@ typedef struct rh_event {
     rh_marker_flags marker_flags;
     uint32_t flags; // The API's own.
     atomic_bool recorded;
+    rh_shared_event *shared; // Stands in for the marker, where other processes may use the event.
 } rh_event;
 
 rh_status rh_event_create(rh_device *device, rh_marker_flags marker_flags, uint32_t flags,
                           rh_event **out);
+// Takes `shared` over, even when it fails. Such an event is never timed.
+rh_status rh_event_create_shared(rh_device *device, rh_shared_event *shared, uint32_t flags,
+                                 rh_event **out);
 // Does not wait.
 rh_status rh_event_destroy(rh_event *event);
 // A stale or made-up handle is RH_BAD_HANDLE.

@@ -2,6 +2,7 @@
 
 #include "core/advice.h"
 #include "core/caches.h"
+#include "core/ipc.h"
 #include "core/notes.h"
 #include "core/regions.h"
 #include "core/state.h"
@@ -51,10 +52,13 @@ static rh_status free_memory(void *base, unsigned kinds, bool may_be_in_use) {
     rh_allocation allocation;
     if (base == NULL)
         return RH_OK;
-    RH_TRY(rh_memory_detach(base, kinds, &block, &allocation));
+    rh_status status = rh_memory_detach(base, kinds, &block, &allocation);
+    if (status == RH_BAD_ARGUMENT && (kinds & RH_KIND_BIT(RH_MEM_DEVICE)) &&
+        rh_pool_block_is_imported(base))
+        return rh_ipc_close(base);
+    RH_TRY(status);
     rh_device *device = rh_device_at(allocation.device);
     rh_stream *stream = NULL;
-    rh_status status = RH_OK;
     if (allocation.origin == RH_ORIGIN_POOL)
         status = rh_stream_null(device, &stream);
     else if (may_be_in_use)

@@ -26,6 +26,11 @@ const char *rh_kernel_name(const void *key);
 // 64 on a CPU device when every image was built for 64 lanes; otherwise 32.
 int rh_device_warp_size(const rh_device *device);
 
+// Programs choose their code paths by the architecture, so it is one with the device's warp size.
+static inline const char *rh_device_architecture(const rh_device *device) {
+    return rh_device_warp_size(device) == 64 ? "gfx90a" : "gfx1100";
+}
+
 // For the rest of the core.
 
 typedef struct {

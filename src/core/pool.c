@@ -1,6 +1,7 @@
 #include "core/pool.h"
 
 #include "core/caches.h"
+#include "core/ipc.h"
 #include "core/memory.h"
 #include "core/state.h"
 
@@ -40,7 +41,7 @@ rh_status rh_pool_create(rh_device *device, size_t max_bytes, uint32_t handle_ty
     pool_state *pool = malloc(sizeof *pool);
     if (pool == NULL)
         return rh_out_of_records();
-    *pool = (pool_state){.public = {device, NULL, max_bytes, handle_types},
+    *pool = (pool_state){.public = {device, NULL, max_bytes, handle_types, {0}},
                          .attributes = {[RH_POOL_FOLLOW_EVENTS] = 1,
                                         [RH_POOL_OPPORTUNISTIC] = 1,
                                         [RH_POOL_INTERNAL_DEPENDENCIES] = 1}};
@@ -242,6 +243,8 @@ rh_status rh_pool_alloc(rh_pool *pool, rh_stream *stream, size_t size, void **ou
     *out = NULL;
     if (size == 0)
         return RH_OK;
+    if (pool->origin.process != 0)
+        return rh_fail(RH_BAD_ARGUMENT, "an imported pool cannot allocate");
     if (size > pool->device->info.memory_bytes)
         return rh_fail(RH_NO_MEMORY, "%zu bytes were asked for, and the device has %zu", size,
                        pool->device->info.memory_bytes);
@@ -296,7 +299,13 @@ rh_status rh_pool_free(rh_stream *stream, void *base) {
     rh_allocation allocation;
     if (base == NULL)
         return RH_OK;
-    RH_TRY(rh_memory_detach(base, RH_KIND_BIT(RH_MEM_DEVICE), &block, &allocation));
+    const rh_status status =
+        rh_memory_detach(base, RH_KIND_BIT(RH_MEM_DEVICE), &block, &allocation);
+    if (status == RH_BAD_ARGUMENT && rh_pool_block_is_imported(base)) {
+        RH_TRY(rh_stream_synchronize(stream));
+        return rh_ipc_close_unused(base);
+    }
+    RH_TRY(status);
     return rh_pool_free_block(stream, block, &allocation);
 }
 

@@ -17,12 +17,19 @@ typedef enum {
     RH_POOL_ATTRIBUTE_COUNT,
 } rh_pool_attribute;
 
+// Names a pool among processes.
+typedef struct {
+    uint64_t process;
+    rh_handle handle;
+} rh_pool_origin;
+
 // All fields are fixed at creation. The `owner` of a pool's allocation points here.
 typedef struct rh_pool {
     rh_device *device;
     rh_handle handle;
     size_t max_bytes;      // 0 for no limit.
     uint32_t handle_types; // The API's own: how the pool may be exported.
+    rh_pool_origin origin; // All zeros unless it was imported.
 } rh_pool;
 
 rh_status rh_pool_create(rh_device *device, size_t max_bytes, uint32_t handle_types, rh_pool **out);

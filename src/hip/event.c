@@ -17,7 +17,13 @@ static rh_status create(hipEvent_t *event, unsigned flags) {
         return rh_hip_bad_flags(flags);
     const rh_marker_flags marker =
         (timed ? RH_MARKER_TIMED : 0) | (flags & hipEventBlockingSync ? RH_MARKER_SLEEPS : 0);
-    RH_TRY(rh_event_create(device, marker, flags, &made));
+    if (flags & hipEventInterprocess) {
+        rh_shared_event *shared;
+        RH_TRY(rh_shared_event_create(&shared));
+        RH_TRY(rh_event_create_shared(device, shared, flags, &made));
+    } else {
+        RH_TRY(rh_event_create(device, marker, flags, &made));
+    }
     *event = (hipEvent_t)made->handle;
     return RH_OK;
 }

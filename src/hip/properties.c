@@ -8,11 +8,10 @@
 #include <stdio.h>
 #include <string.h>
 
-// Programs choose their code paths by the architecture, so it is one with the device's warp size.
 static void describe_architecture(const rh_device *device, hipDeviceProp_t *out) {
     out->warpSize = rh_device_warp_size(device);
     const bool wide = out->warpSize == 64;
-    snprintf(out->gcnArchName, sizeof out->gcnArchName, "%s%s", wide ? "gfx90a" : "gfx1100",
+    snprintf(out->gcnArchName, sizeof out->gcnArchName, "%s%s", rh_device_architecture(device),
              out->pageableMemoryAccess ? ":xnack+" : "");
     out->major = wide ? 9 : 11;
     out->arch = (hipDeviceArch_t){

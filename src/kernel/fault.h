@@ -16,3 +16,8 @@ void rh_fault_catch(rh_fault_catcher *catcher);
 // thread ends, which is NULL if the thread had a signal stack already or none could be made.
 void *rh_fault_stack_acquire(void);
 void rh_fault_stack_release(void *stack);
+
+// Between these two, a thread that faults waits, and then tries again. So pages can be replaced
+// under other threads. One thread holds at a time, and does not fault meanwhile.
+void rh_fault_hold_writers(void);
+void rh_fault_release_writers(void);

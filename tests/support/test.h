@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #define RH_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define KIB ((size_t)1 << 10)
@@ -69,6 +70,8 @@ bool test_printed(const char *format, ...) __attribute__((format(printf, 1, 2)))
 
 // Runs `body` in a forked child, whose complaints count. Returns its status, as waitpid gives it.
 int test_fork(void (*body)(void *), void *argument);
+// The same without the wait.
+pid_t test_spawn(void (*body)(void *), void *argument);
 
 // The full name of a file, given from the folder of this program. Valid until the next call.
 const char *test_path(const char *relative);

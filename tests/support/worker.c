@@ -136,7 +136,7 @@ bool test_printed(const char *format, ...) {
     return strstr(test_output(), text) != NULL;
 }
 
-int test_fork(void (*body)(void *), void *argument) {
+pid_t test_spawn(void (*body)(void *), void *argument) {
     fflush(NULL);
     const pid_t child = fork();
     RH_REQUIRE(child >= 0, "fork failed");
@@ -146,6 +146,11 @@ int test_fork(void (*body)(void *), void *argument) {
         fflush(NULL);
         _exit(complaints > 0 ? EXIT_FAILURE : EXIT_SUCCESS);
     }
+    return child;
+}
+
+int test_fork(void (*body)(void *), void *argument) {
+    const pid_t child = test_spawn(body, argument);
     int status;
     RH_REQUIRE(waitpid(child, &status, 0) == child, "waitpid failed");
     return status;

@@ -4,6 +4,8 @@
 #include "backend/builtin.h"
 #include "base/wait.h"
 
+#include <fcntl.h>
+
 size_t rh_cpu_device_bytes(void);
 
 // As AMD's devices have them, since programs are written to these.
@@ -17,7 +19,14 @@ struct rh_physical {
     char *base; // A shared mapping, of which the program's are further views.
     size_t size;
     int descriptor; // -1 unless it can be exported.
+    bool imported;  // It counts against its exporter's device.
 };
+
+// They fix the size of an exportable file, and tell it from a program's other files.
+#define RH_CPU_PHYSICAL_SEALS (F_SEAL_SHRINK | F_SEAL_GROW)
+
+// Sets `base`.
+rh_status rh_cpu_physical_view(rh_physical *physical);
 
 rh_status rh_cpu_acquire(int unit, rh_mem_kind kind, size_t size, void **out);
 void rh_cpu_release(int unit, rh_mem_kind kind, void *base, size_t size);
@@ -29,6 +38,13 @@ void rh_cpu_physical_destroy(int unit, rh_physical *physical);
 rh_status rh_cpu_map(int unit, void *base, size_t size, rh_physical *physical);
 rh_status rh_cpu_unmap(int unit, void *base, size_t size);
 rh_status rh_cpu_protect(int unit, void *base, size_t size, rh_access access, rh_access widest);
+
+rh_status rh_cpu_share(int unit, const rh_shared_range *range);
+void rh_cpu_unshare(const rh_shared_range *range, bool keep_bytes);
+rh_status rh_cpu_attach(int unit, const rh_shared_range *whole, void **out);
+void rh_cpu_detach(int unit, void *base, size_t size);
+rh_status rh_cpu_physical_export(int unit, rh_physical *physical, int *out);
+rh_status rh_cpu_physical_import(int unit, int descriptor, rh_physical **out, size_t *size);
 
 rh_status rh_cpu_queue_create(int unit, int priority, rh_queue **out);
 void rh_cpu_queue_destroy(rh_queue *queue);

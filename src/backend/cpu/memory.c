@@ -60,21 +60,26 @@ void rh_cpu_unreserve(int unit, void *base, size_t size) {
     rh_pages_unmap(base, size);
 }
 
-// Only memory that may be exported gets a file, since programs hold more handles than they may
-// have descriptors.
-static rh_status back(rh_physical *physical, bool exportable) {
-    int flags = MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE;
-    if (exportable) {
-        flags = MAP_SHARED;
-        physical->descriptor = memfd_create("rosehip", MFD_CLOEXEC);
-        if (physical->descriptor < 0 || ftruncate(physical->descriptor, (off_t)physical->size) != 0)
-            return system_failure("make a file of", physical->size);
-    }
+rh_status rh_cpu_physical_view(rh_physical *physical) {
+    const int flags = MAP_SHARED | (physical->descriptor < 0 ? MAP_ANONYMOUS | MAP_NORESERVE : 0);
     char *base = mmap(NULL, physical->size, PROT_NONE, flags, physical->descriptor, 0);
     if (base == MAP_FAILED)
         return system_failure("map", physical->size);
     physical->base = base;
     return RH_OK;
+}
+
+// Only memory that may be exported gets a file, since programs hold more handles than they may
+// have descriptors.
+static rh_status back(rh_physical *physical, bool exportable) {
+    if (exportable) {
+        const int file = physical->descriptor =
+            memfd_create("rosehip", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+        if (file < 0 || ftruncate(file, (off_t)physical->size) != 0 ||
+            fcntl(file, F_ADD_SEALS, RH_CPU_PHYSICAL_SEALS) != 0)
+            return system_failure("make a file of", physical->size);
+    }
+    return rh_cpu_physical_view(physical);
 }
 
 rh_status rh_cpu_physical_create(int unit, size_t size, bool exportable, rh_physical **out) {
@@ -98,7 +103,8 @@ void rh_cpu_physical_destroy(int unit, rh_physical *physical) {
         rh_pages_unmap(physical->base, physical->size);
     if (physical->descriptor >= 0)
         close(physical->descriptor);
-    used_bytes[unit] -= physical->size;
+    if (!physical->imported)
+        used_bytes[unit] -= physical->size;
     free(physical);
 }
 

@@ -42,6 +42,13 @@ rh_status rh_cuda_map(int unit, void *base, size_t size, rh_physical *physical);
 rh_status rh_cuda_unmap(int unit, void *base, size_t size);
 rh_status rh_cuda_protect(int unit, void *base, size_t size, rh_access access, rh_access widest);
 
+rh_status rh_cuda_share(int unit, const rh_shared_range *range);
+void rh_cuda_unshare(const rh_shared_range *range, bool keep_bytes);
+rh_status rh_cuda_attach(int unit, const rh_shared_range *whole, void **out);
+void rh_cuda_detach(int unit, void *base, size_t size);
+rh_status rh_cuda_physical_export(int unit, rh_physical *physical, int *out);
+rh_status rh_cuda_physical_import(int unit, int descriptor, rh_physical **out, size_t *size);
+
 struct rh_queue {
     int unit;
     CUstream stream;

@@ -30,6 +30,7 @@ enum {
     CU_EVENT_BLOCKING_SYNC = 1,
     CU_EVENT_DISABLE_TIMING = 2,
     CU_DEVICE_CPU = -1,
+    CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 1,
     CU_MEM_ATTACH_GLOBAL = 1,
     CU_MEMHOSTREGISTER_PORTABLE = 1,
     CU_MEMHOSTREGISTER_DEVICEMAP = 2,
@@ -52,6 +53,10 @@ enum {
     CU_JIT_ERROR_LOG_BUFFER = 5,
     CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
 };
+
+typedef struct {
+    char bytes[64];
+} CUipcMemHandle;
 
 typedef struct {
     int type, id;
@@ -117,6 +122,11 @@ typedef struct {
     X(cuMemMap, CUaddress, size_t, size_t, CUmemHandle, uint64_t)                                 \
     X(cuMemUnmap, CUaddress, size_t)                                                              \
     X(cuMemSetAccess, CUaddress, size_t, const CUmemAccessDesc *, size_t)                         \
+    X(cuMemExportToShareableHandle, void *, CUmemHandle, int, uint64_t)                           \
+    X(cuMemImportFromShareableHandle, CUmemHandle *, void *, int)                                 \
+    X(cuIpcGetMemHandle, CUipcMemHandle *, CUaddress)                                             \
+    X(cuIpcOpenMemHandle_v2, CUaddress *, CUipcMemHandle, unsigned)                               \
+    X(cuIpcCloseMemHandle, CUaddress)                                                             \
     X(cuStreamCreateWithPriority, CUstream *, unsigned, int)                                      \
     X(cuStreamDestroy_v2, CUstream)                                                               \
     X(cuStreamWaitEvent, CUstream, CUevent, unsigned)                                             \

@@ -3,7 +3,7 @@
 set(own_kernels ${PROJECT_SOURCE_DIR}/src/backend/cuda/kernels.c)
 add_library(fake_cuda SHARED
     copies.c devices.c entry.c events.c hints.c launches.c memory.c modules.c own_kernels.c regions.c
-    streams.c virtual.c words.c ${own_kernels})
+    sharing.c streams.c virtual.c words.c ${own_kernels})
 target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(fake_cuda PRIVATE rh_alloc rh_kernel)
 target_link_options(fake_cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
