@@ -1,17 +1,10 @@
 // The sizes, offsets and values that binaries built against ROCm's own headers have in them.
-#include "support/test.h"
+#include "abi/facts.h"
 
 #include <hip/hip_deprecated.h>
 #include <hip/hip_runtime_api.h>
 
-#define SIZE(type, bytes) {"the size of " #type, sizeof(type), bytes}
-#define OFFSET(type, field, bytes) {#type "." #field, offsetof(type, field), bytes}
-#define VALUE(name, value) {#name, name, value}
-
-static const struct {
-    const char *name;
-    long long ours, rocms;
-} facts[] = {
+static const abi_fact facts[] = {
     SIZE(hipDeviceProp_tR0600, 1472),
     SIZE(hipDeviceProp_tR0000, 792),
     SIZE(hipDeviceArch_t, 4),
@@ -135,7 +128,5 @@ static const struct {
 };
 
 RH_TEST(the_headers_agree_with_rocms) {
-    for (size_t i = 0; i < RH_COUNT(facts); i++)
-        RH_EXPECT(facts[i].ours == facts[i].rocms, "%s is %lld, not %lld", facts[i].name,
-                  facts[i].ours, facts[i].rocms);
+    check_facts(facts, RH_COUNT(facts));
 }

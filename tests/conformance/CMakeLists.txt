@@ -2,7 +2,7 @@
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(conformance ${sources})
-target_link_libraries(conformance PRIVATE test_runner hip_test amdhip64)
+target_link_libraries(conformance PRIVATE test_runner hip_test hsa-runtime64 amdhip64)
 
 add_executable(global_objects)
 rosehip_add_hip_source(global_objects global_objects.hip)
