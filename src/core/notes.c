@@ -148,7 +148,7 @@ rh_note_summary rh_notes_read(const rh_allocation *allocation, const void *base,
 void rh_notes_drop(const rh_allocation *allocation) {
     pthread_mutex_lock(&lock);
     sheet *notes = find_locked(allocation);
-    if (notes != NULL)
+    if (notes != NULL && notes != &pageable)
         drop_locked(notes);
     pthread_mutex_unlock(&lock);
 }

@@ -20,7 +20,7 @@ typedef struct {
 #define RH_HIP_ASYNC(stream) ((rh_hip_order){stream, RH_CALL_ASYNC})
 
 static inline rh_status rh_hip_direction(hipMemcpyKind kind, rh_direction *out) {
-    _Static_assert((int)hipMemcpyDefault == (int)RH_DIRECTION_ANY, "the two enums run alike");
+    _Static_assert((long)hipMemcpyDefault == RH_DIRECTION_ANY, "the two enums run alike");
     if (kind == hipMemcpyDeviceToDeviceNoCU)
         kind = hipMemcpyDeviceToDevice;
     *out = (rh_direction)kind;

@@ -111,7 +111,7 @@ hipError_t hipDevicePrimaryCtxSetFlags(hipDevice_t device, unsigned flags) {
 }
 
 static hipError_t find_limit(const char *call, hipLimit_t limit, rh_device **device) {
-    _Static_assert((int)hipLimitMallocHeapSize == (int)RH_LIMIT_HEAP, "the two enums run alike");
+    _Static_assert((long)hipLimitMallocHeapSize == RH_LIMIT_HEAP, "the two enums run alike");
     const rh_status status = rh_device_current(device);
     if (status != RH_OK || limit <= hipLimitMallocHeapSize)
         return rh_hip_result(call, status);

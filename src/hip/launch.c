@@ -98,7 +98,7 @@ static rh_status find_streams(const hipLaunchParams *launches, int count, rh_str
 
 hipError_t hipExtLaunchMultiKernelMultiDevice(hipLaunchParams *launches, int count,
                                               unsigned flags) {
-    rh_stream *streams[RH_MAX_DEVICES];
+    rh_stream *streams[RH_MAX_DEVICES] = {0};
     RH_HIP_TRY(rh_hip_check_flags(flags, hipCooperativeLaunchMultiDeviceNoPreSync |
                                              hipCooperativeLaunchMultiDeviceNoPostSync));
     RH_HIP_TRY(find_streams(launches, count, streams));

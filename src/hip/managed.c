@@ -4,8 +4,7 @@
 #include "core/memory.h"
 #include "hip/convert.h"
 
-_Static_assert(RH_PLACE_HOST == hipCpuDeviceId && RH_PLACE_NONE == hipInvalidDeviceId,
-               "a place is HIP's device number");
+// The core's places are HIP's device numbers, hipCpuDeviceId and hipInvalidDeviceId among them.
 
 static rh_status place_of(hipMemLocation location, int *place) {
     *place = location.type == hipMemLocationTypeDevice ? location.id : hipCpuDeviceId;

@@ -83,14 +83,6 @@ hipError_t rh_hip_failed(const char *call, hipError_t error) {
     return error;
 }
 
-rh_status rh_hip_bad_flags(unsigned long long flags) {
-    return rh_fail(RH_BAD_ARGUMENT, "flags = 0x%llx is not allowed", flags);
-}
-
-rh_status rh_hip_bad_choice(const char *argument, long long value) {
-    return rh_fail(RH_BAD_ARGUMENT, "%s = %lld is not one of the allowed values", argument, value);
-}
-
 // A device's fault outlasts any attempt to clear it.
 static hipError_t or_fault(hipError_t error) {
     return error != hipSuccess ? error : rh_hip_error_of(rh_fault());

@@ -35,19 +35,31 @@ static inline hipError_t rh_hip_result(const char *call, rh_status status) {
     (rh_fail(RH_BAD_ARGUMENT, __VA_ARGS__), rh_hip_failed(__func__, error))
 
 // These return when a pointer argument is null: from a helper, and from an entry point.
-#define RH_NEED(pointer)                                          \
-    do {                                                          \
-        if ((pointer) == NULL)                                    \
-            return rh_fail(RH_BAD_ARGUMENT, #pointer " is NULL"); \
+#define RH_NEED(pointer)                     \
+    do {                                     \
+        if ((pointer) == NULL)               \
+            return rh_hip_is_null(#pointer); \
     } while (0)
-#define RH_HIP_NEED(pointer)                                              \
-    do {                                                                  \
-        if ((pointer) == NULL)                                            \
-            return RH_HIP(rh_fail(RH_BAD_ARGUMENT, #pointer " is NULL")); \
+#define RH_HIP_NEED(pointer)                         \
+    do {                                             \
+        if ((pointer) == NULL)                       \
+            return RH_HIP(rh_hip_is_null(#pointer)); \
     } while (0)
 
-rh_status rh_hip_bad_flags(unsigned long long flags) __attribute__((cold));
-rh_status rh_hip_bad_choice(const char *argument, long long value) __attribute__((cold));
+static inline rh_status rh_hip_bad_flags(unsigned long long flags) {
+    rh_fail(RH_BAD_ARGUMENT, "flags = 0x%llx is not allowed", flags);
+    return RH_BAD_ARGUMENT;
+}
+
+static inline rh_status rh_hip_bad_choice(const char *argument, long long value) {
+    rh_fail(RH_BAD_ARGUMENT, "%s = %lld is not one of the allowed values", argument, value);
+    return RH_BAD_ARGUMENT;
+}
+
+static inline rh_status rh_hip_is_null(const char *argument) {
+    rh_fail(RH_BAD_ARGUMENT, "%s is NULL", argument);
+    return RH_BAD_ARGUMENT;
+}
 
 static inline rh_status rh_hip_check_flags(unsigned long long flags, unsigned long long allowed) {
     return (flags & ~allowed) == 0 ? RH_OK : rh_hip_bad_flags(flags);

@@ -1,7 +1,7 @@
 // Error codes, their texts, and each thread's last error.
 #pragma once
 
-#include "../hip_common.h"
+#include <hip/hip_common.h>
 
 typedef enum hipError_t {
     hipSuccess = 0,

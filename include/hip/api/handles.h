@@ -4,8 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "../hip_common.h"
 #include "errors.h"
+#include <hip/hip_common.h>
 
 // The tags are part of the ABI, since C++ mangles them into names.
 typedef struct ihipCtx_t *hipCtx_t;

@@ -1,8 +1,8 @@
 // Code that is loaded at run time. Declared so that programs build; loading it is not supported.
 #pragma once
 
-#include "../linker_types.h"
 #include "launch.h"
+#include <hip/linker_types.h>
 
 #define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)
 #define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)

@@ -1,7 +1,7 @@
 // C++ forms of the calls, which take typed pointers, variables and kernels with no cast.
 #pragma once
 
-#include "../hip_runtime_api.h"
+#include <hip/hip_runtime_api.h>
 
 extern "C++" {
 

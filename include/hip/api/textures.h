@@ -1,8 +1,8 @@
 // Textures, surfaces and mipmapped arrays. Declared so that programs build; not supported.
 #pragma once
 
-#include "../surface_types.h"
-#include "../texture_types.h"
+#include <hip/surface_types.h>
+#include <hip/texture_types.h>
 
 ROSEHIP_BEGIN_CALLS
 
