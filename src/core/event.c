@@ -57,8 +57,10 @@ rh_status rh_event_record(rh_event *event, rh_stream *stream) {
                        event->device->ordinal, stream->device->ordinal);
     if (event->shared != NULL)
         return rh_shared_event_record(event->shared, stream);
+    const rh_stream_point point = rh_stream_end(stream);
     RH_TRY(rh_stream_submit(stream,
                             &(rh_command){.type = RH_COMMAND_RECORD, .marker = event->marker}));
+    atomic_store_explicit(&event->point, point, memory_order_release);
     atomic_store_explicit(&event->recorded, true, memory_order_release);
     return RH_OK;
 }
@@ -66,11 +68,14 @@ rh_status rh_event_record(rh_event *event, rh_stream *stream) {
 rh_status rh_event_follow(rh_event *event, rh_stream *stream) {
     if (event->shared != NULL)
         return rh_shared_event_follow(event->shared, stream);
-    const rh_status status = rh_event_query(event);
-    if (status != RH_NOT_READY)
-        return status;
-    return rh_stream_submit(stream,
-                            &(rh_command){.type = RH_COMMAND_FOLLOW, .marker = event->marker});
+    const rh_stream_point point = event->point;
+    rh_status status = rh_event_query(event);
+    if (status == RH_NOT_READY)
+        status = rh_stream_submit(
+            stream, &(rh_command){.type = RH_COMMAND_FOLLOW, .marker = event->marker});
+    if (status == RH_OK)
+        rh_stream_note_followed(stream, point);
+    return status;
 }
 
 rh_status rh_event_query(rh_event *event) {

@@ -11,6 +11,7 @@ typedef struct rh_event {
     rh_marker_flags marker_flags;
     uint32_t flags; // The API's own.
     atomic_bool recorded;
+    _Atomic rh_stream_point point; // Of its latest record.
     rh_shared_event *shared; // Stands in for the marker, where other processes may use the event.
 } rh_event;
 

@@ -9,6 +9,8 @@
 
 // How far back an allocation looks among its stream's unfinished frees.
 #define RECALL_DEPTH 128
+// And among how many of the device's busy streams, the longest busy first.
+#define SEARCHED_LANES 32
 
 typedef struct {
     rh_pool public;
@@ -204,31 +206,67 @@ static void finish_free(rh_deferred *deferred) {
     release_block(device, end_pending(pending));
 }
 
+typedef struct {
+    rh_allocation *wanted;
+    rh_stream *stream;
+    rh_ticket latest; // Of the frees that the stream follows, in the lane that is being searched.
+    unsigned lanes_left;
+    bool found;
+} search;
+
 static bool fits(const rh_deferred *deferred, const void *context) {
-    const rh_allocation *wanted = context;
+    const search *own = context;
+    const rh_allocation *wanted = own->wanted;
     const pending_free *pending = (const pending_free *)deferred;
-    if (deferred->run != finish_free || pending->pool != wanted->owner)
+    if (deferred->run != finish_free || pending->pool != wanted->owner ||
+        deferred->ticket > own->latest)
         return false;
     const size_t size = rh_block_size(pending->block);
     return size >= wanted->size && size <= wanted->size + rh_max(wanted->size / 8, RH_KIB / 2);
 }
 
-// The stream's own order makes a block that it has freed safe to use again at once.
-static bool reuse(rh_lane *lane, rh_allocation *allocation) {
-    if (rh_lane_known_idle(lane))
-        return false;
-    rh_deferred *found = rh_lane_recall(lane, fits, allocation, RECALL_DEPTH);
-    if (found == NULL) {
-        if (rh_device_state_of(rh_device_at(allocation->device))->pending_free_bytes > 0)
-            (void)rh_lane_poll(lane, lane->submitted);
-        return false;
-    }
-    rh_heap_attach(end_pending(RH_CONTAINER(found, pending_free, deferred)), allocation);
-    return true;
+// A block whose free the stream follows is safe to use again at once.
+static bool reuse(rh_lane *lane, rh_ticket latest, search *own) {
+    own->latest = latest;
+    rh_deferred *found = rh_lane_recall(lane, fits, own, RECALL_DEPTH);
+    if (found != NULL)
+        rh_heap_attach(end_pending(RH_CONTAINER(found, pending_free, deferred)), own->wanted);
+    return found != NULL;
 }
 
-static rh_status take_block(pool_state *pool, rh_lane *lane, rh_allocation *allocation) {
-    if (reuse(lane, allocation))
+// Any status but RH_OK ends the walk.
+static rh_status search_lane(rh_lane *lane, void *context) {
+    search *own = context;
+    const pool_state *pool = own->wanted->owner;
+    const rh_ticket followed = rh_stream_followed(own->stream, lane);
+    own->found =
+        followed != 0 && pool->attributes[RH_POOL_FOLLOW_EVENTS] && reuse(lane, followed, own);
+    if (!own->found && pool->attributes[RH_POOL_OPPORTUNISTIC])
+        (void)rh_lane_poll(lane, lane->submitted);
+    return own->found || --own->lanes_left == 0 ? RH_NOT_READY : RH_OK;
+}
+
+// Takes a block that is still being freed; or, failing that, learns which frees have happened.
+// Other streams cost a driver call each, so they are only asked when the pool would have to grow.
+static bool take_pending(pool_state *pool, rh_stream *stream, rh_allocation *allocation) {
+    rh_device_state *device = rh_device_state_of(pool->public.device);
+    rh_lane *lane = rh_stream_lane(stream);
+    search own = {.wanted = allocation, .stream = stream, .lanes_left = SEARCHED_LANES};
+    if (device->pending_free_bytes == 0)
+        return false;
+    if (!rh_lane_known_idle(lane)) {
+        if (reuse(lane, UINT64_MAX, &own))
+            return true;
+        (void)rh_lane_poll(lane, lane->submitted);
+    }
+    const size_t pending = device->pending_free_bytes;
+    if (pending > 0 && pool->attributes[RH_POOL_USED] + pending > rh_heap_reserved(pool->heap))
+        (void)rh_lanes_each(&device->lanes, search_lane, &own);
+    return own.found;
+}
+
+static rh_status take_block(pool_state *pool, rh_stream *stream, rh_allocation *allocation) {
+    if (take_pending(pool, stream, allocation))
         return RH_OK;
     const rh_status status = rh_heap_alloc(pool->heap, allocation);
     if (status == RH_NO_MEMORY &&
@@ -258,7 +296,7 @@ rh_status rh_pool_alloc(rh_pool *pool, rh_stream *stream, size_t size, void **ou
         pool->max_bytes != 0 && used > pool->max_bytes
             ? rh_fail(RH_NO_MEMORY, "%zu more bytes would pass the pool's size of %zu", size,
                       pool->max_bytes)
-            : take_block(state, rh_stream_lane(stream), &allocation);
+            : take_block(state, stream, &allocation);
     if (status != RH_OK) {
         attributes[RH_POOL_USED] -= size;
         return status;

@@ -9,8 +9,8 @@ typedef enum {
     RH_POOL_USED,
     RH_POOL_RESERVED_HIGH, // This and the next can be set only to 0, which starts them afresh.
     RH_POOL_USED_HIGH,
-    // Switches that start on. A block passes to another stream only once its free has happened,
-    // which every setting of them allows.
+    // Switches that start on. They let a block pass to a stream that has waited for an event after
+    // its free; to any stream once the free has happened; and by a new wait, which is never used.
     RH_POOL_FOLLOW_EVENTS,
     RH_POOL_OPPORTUNISTIC,
     RH_POOL_INTERNAL_DEPENDENCIES,

@@ -4,6 +4,8 @@
 #include "copy/lane.h"
 #include "core/stream.h"
 
+#define RH_FOLLOWED_SLOTS 4
+
 typedef struct rh_stream_state {
     rh_stream public;
     rh_lane lane;
@@ -11,6 +13,7 @@ typedef struct rh_stream_state {
     rh_link link; // In its device's list.
     // The latest tickets, of the null stream and of this one, that the other is known to follow.
     _Atomic rh_ticket null_followed, followed_by_null;
+    _Atomic rh_stream_point followed[RH_FOLLOWED_SLOTS]; // Some of those that it has waited for.
 } rh_stream_state;
 
 typedef struct {
@@ -53,6 +56,12 @@ bool rh_process_ending(void);
 rh_status rh_stream_order(rh_stream *stream);
 // Orders and submits anything but a copy.
 rh_status rh_stream_submit(rh_stream *stream, const rh_command *command);
+// The point after the stream's work so far.
+rh_stream_point rh_stream_end(rh_stream *stream);
+// Notes that the stream's later work waits for the point.
+void rh_stream_note_followed(rh_stream *stream, rh_stream_point point);
+// A ticket of `other` that `stream` is known to wait for, or 0.
+rh_ticket rh_stream_followed(const rh_stream *stream, rh_lane *other);
 rh_status rh_streams_destroy_all(rh_device *device);
 
 // The first step of any free, with the cause when `base` cannot be freed.

@@ -196,6 +196,27 @@ rh_status rh_stream_order(rh_stream *stream) {
     return each_covered(stream, follow_blocking);
 }
 
+// A point is a stream's id above a ticket. Where either does not fit, there is no point.
+#define POINT_TICKET_BITS 40
+
+rh_stream_point rh_stream_end(rh_stream *stream) {
+    const rh_ticket ticket = rh_stream_lane(stream)->submitted;
+    const bool fits =
+        ticket >> POINT_TICKET_BITS == 0 && stream->id >> (64 - POINT_TICKET_BITS) == 0;
+    return fits ? stream->id << POINT_TICKET_BITS | ticket : 0;
+}
+
+void rh_stream_note_followed(rh_stream *stream, rh_stream_point point) {
+    ((rh_stream_state *)stream)->followed[(point >> POINT_TICKET_BITS) % RH_FOLLOWED_SLOTS] = point;
+}
+
+rh_ticket rh_stream_followed(const rh_stream *stream, rh_lane *other) {
+    const uint64_t id = state_of_lane(other)->public.id;
+    const rh_stream_point point =
+        ((const rh_stream_state *)stream)->followed[id % RH_FOLLOWED_SLOTS];
+    return point >> POINT_TICKET_BITS == id ? point - (id << POINT_TICKET_BITS) : 0;
+}
+
 static rh_status poll_blocking(rh_lane *lane, void *unused) {
     (void)unused;
     return lane->group != NULL ? rh_lane_poll(lane, lane->submitted) : RH_OK;

@@ -17,6 +17,9 @@ typedef enum {
     RH_STREAM_NULL,
 } rh_stream_kind;
 
+// A place in a stream, in one word. 0 is none.
+typedef uint64_t rh_stream_point;
+
 // What the program prefers, kept for the API's queries. It starts as all zeros.
 typedef struct {
     uint32_t units[8]; // A bit for each compute unit.

@@ -7,6 +7,14 @@ static uint64_t attribute(hipMemPool_t pool, hipMemPoolAttr which) {
     return value;
 }
 
+static hipMemPool_t create_pool(void) {
+    const hipMemPoolProps properties = {.allocType = hipMemAllocationTypePinned,
+                                        .location = {hipMemLocationTypeDevice, 0}};
+    hipMemPool_t pool;
+    HIP_OK(hipMemPoolCreate(&pool, &properties));
+    return pool;
+}
+
 RH_TEST(a_block_that_another_stream_frees_keeps_its_bytes_until_then) {
     hipStream_t filler = test_stream_create(hipStreamNonBlocking);
     hipStream_t drainer = test_stream_create(hipStreamNonBlocking);
@@ -52,6 +60,62 @@ RH_TEST(a_block_is_not_handed_to_another_stream_before_its_free_has_happened) {
     HIP_OK(hipStreamDestroy(slow));
     EXPECT_PATTERN(back.bytes, MIB, 1);
     test_buffer_destroy(back);
+}
+
+RH_TEST(a_block_passes_to_a_stream_that_follows_its_free) {
+    static const struct {
+        bool event_after_free, follows_events, passes;
+    } rows[] = {{true, true, true}, {false, true, false}, {true, false, false}};
+    for (size_t i = 0; i < RH_COUNT(rows); i++) {
+        hipStream_t first = test_stream_create(hipStreamNonBlocking);
+        hipStream_t second = test_stream_create(hipStreamNonBlocking);
+        hipMemPool_t pool = create_pool();
+        hipEvent_t event;
+        void *freed, *taken;
+        HIP_OK(hipMemPoolSetAttribute(pool, hipMemPoolReuseFollowEventDependencies,
+                                      &(int){rows[i].follows_events}));
+        HIP_OK(hipEventCreate(&event));
+        HIP_OK(hipMallocFromPoolAsync(&freed, 32 * MIB, pool, first));
+        test_gate *gate = test_stall(first);
+        HIP_OK(hipEventRecord(event, first));
+        HIP_OK(test_launch_store(freed, 1, first));
+        HIP_OK(hipFreeAsync(freed, first));
+        if (rows[i].event_after_free)
+            HIP_OK(hipEventRecord(event, first));
+        HIP_OK(hipStreamWaitEvent(second, event, 0));
+        HIP_OK(hipMallocFromPoolAsync(&taken, 32 * MIB, pool, second));
+        RH_EXPECT((taken == freed) == rows[i].passes, "row %zu", i);
+        test_release(gate);
+        HIP_OK(hipFreeAsync(taken, second));
+        HIP_OK(hipStreamDestroy(first));
+        HIP_OK(hipStreamDestroy(second));
+        HIP_OK(hipEventDestroy(event));
+        HIP_OK(hipMemPoolDestroy(pool));
+    }
+}
+
+RH_TEST(a_pool_does_not_grow_past_a_free_that_has_happened_unseen) {
+    hipStream_t first = test_stream_create(hipStreamNonBlocking);
+    hipStream_t second = test_stream_create(hipStreamNonBlocking);
+    hipMemPool_t pool = create_pool();
+    hipEvent_t event;
+    void *freed, *taken;
+    HIP_OK(hipEventCreate(&event));
+    HIP_OK(hipMallocFromPoolAsync(&freed, 32 * MIB, pool, first));
+    test_gate *gate = test_stall(first);
+    HIP_OK(hipFreeAsync(freed, first));
+    HIP_EXPECT(hipStreamQuery(first), hipErrorNotReady);
+    HIP_OK(hipEventRecord(event, first));
+    test_release(gate);
+    while (hipEventQuery(event) == hipErrorNotReady) {
+    }
+    HIP_OK(hipMallocFromPoolAsync(&taken, 32 * MIB, pool, second));
+    RH_EXPECT(taken == freed, "the pool grew");
+    HIP_OK(hipFreeAsync(taken, second));
+    HIP_OK(hipStreamDestroy(first));
+    HIP_OK(hipStreamDestroy(second));
+    HIP_OK(hipEventDestroy(event));
+    HIP_OK(hipMemPoolDestroy(pool));
 }
 
 RH_TEST(a_stalled_stream_reuses_its_own_blocks) {
