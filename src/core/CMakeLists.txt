@@ -2,7 +2,8 @@
 add_library(rosehip_core SHARED
     advice.c array.c caches.c device.c event.c ipc_board.c ipc_descriptors.c ipc_event.c ipc_export.c ipc_import.c
     launch.c limits.c memory.c modules.c notes.c pool.c
-    regions.c registration.c stream.c symbols.c transfer.c virtual.c)
+    regions.c registration.c stream.c symbols.c trace.c trace_spans.c
+    transfer.c virtual.c)
 set_target_properties(rosehip_core PROPERTIES OUTPUT_NAME rosehip SOVERSION ${PROJECT_VERSION})
 target_include_directories(rosehip_core PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(rosehip_core PRIVATE

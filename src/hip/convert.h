@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/transfer.h"
+#include "hip/observed.h"
 #include "hip/result.h"
 
 // An _spt call's stream.
@@ -34,7 +35,7 @@ static inline rh_status rh_hip_copy_box(const rh_box *box, hipMemcpyKind kind, r
     rh_stream *stream;
     RH_TRY(rh_hip_direction(kind, &direction));
     RH_TRY(rh_stream_find(order.stream, &stream));
-    return rh_copy(stream, box, direction, order.mode);
+    return rh_observed_copy(stream, box, direction, order.mode);
 }
 
 static inline rh_status rh_hip_copy(void *dst, const void *src, size_t size, hipMemcpyKind kind,

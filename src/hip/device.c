@@ -1,6 +1,7 @@
 // Starting the runtime, choosing a device, and a device's settings.
 #include "core/limits.h"
 #include "hip/convert.h"
+#include "hip/observed.h"
 
 // Whether hipSetDevice has had its say on this thread.
 static _Thread_local bool device_chosen;
@@ -70,7 +71,7 @@ hipError_t hipDeviceGet(hipDevice_t *device, int ordinal) {
 hipError_t hipDeviceSynchronize(void) {
     rh_device *device;
     RH_HIP_TRY(rh_device_current(&device));
-    return RH_HIP(rh_device_synchronize(device));
+    return RH_HIP(rh_observed_device_synchronize(device));
 }
 
 hipError_t hipDeviceReset(void) {

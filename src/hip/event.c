@@ -1,6 +1,7 @@
 // Events.
 #include "core/event.h"
 #include "hip/convert.h"
+#include "hip/observed.h"
 
 #define RELEASE_FLAGS \
     (hipEventDisableSystemFence | hipEventReleaseToDevice | hipEventReleaseToSystem)
@@ -79,7 +80,7 @@ hipError_t hipEventQuery(hipEvent_t event) {
 hipError_t hipEventSynchronize(hipEvent_t event) {
     rh_event *found;
     RH_HIP_TRY(rh_event_find(event, &found));
-    return RH_HIP(rh_event_synchronize(found));
+    return RH_HIP(rh_observed_event_synchronize(found));
 }
 
 hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t stop) {

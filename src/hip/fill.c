@@ -1,6 +1,7 @@
 // Every form of memset.
 #include "base/util.h"
 #include "hip/convert.h"
+#include "hip/observed.h"
 
 // The extent's width counts the pattern's elements.
 static inline rh_status fill(rh_side dst, rh_pattern pattern, hipExtent extent,
@@ -11,7 +12,8 @@ static inline rh_status fill(rh_side dst, rh_pattern pattern, hipExtent extent,
                         .depth = extent.depth};
     rh_stream *stream;
     RH_TRY(rh_stream_find(order.stream, &stream));
-    return rh_hip_recode(rh_fill(stream, &box, pattern, order.mode), RH_BAD_PITCH, RH_BAD_ARGUMENT);
+    return rh_hip_recode(rh_observed_fill(stream, &box, pattern, order.mode), RH_BAD_PITCH,
+                         RH_BAD_ARGUMENT);
 }
 
 static rh_status fill_1d(void *dst, rh_pattern pattern, size_t count, rh_hip_order order) {

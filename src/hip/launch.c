@@ -4,6 +4,7 @@
 #include "core/event.h"
 #include "core/modules.h"
 #include "hip/convert.h"
+#include "hip/observed.h"
 
 #include <string.h>
 
@@ -23,7 +24,7 @@ static inline rh_status launch(const configuration *config, const void *kernel, 
     };
     rh_stream *stream;
     RH_TRY(rh_stream_find(config->stream, &stream));
-    return rh_kernel_launch(stream, kernel, &shape, args);
+    return rh_observed_kernel_launch(stream, kernel, &shape, args);
 }
 
 hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **args,

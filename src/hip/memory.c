@@ -2,6 +2,7 @@
 #include "core/memory.h"
 #include "base/util.h"
 #include "core/registration.h"
+#include "hip/observed.h"
 #include "hip/properties.h"
 
 // As on ROCm, each free takes any kind of allocation.
@@ -20,7 +21,7 @@ static inline rh_status allocate(void **ptr, rh_mem_kind kind, size_t size, unsi
     RH_TRY(rh_device_current(&device));
     RH_NEED(ptr);
     *ptr = NULL;
-    return rh_memory_alloc(device, kind, size, flags, NULL, ptr);
+    return rh_observed_memory_alloc(device, kind, size, flags, NULL, ptr);
 }
 
 hipError_t hipMalloc(void **ptr, size_t size) {
@@ -104,7 +105,7 @@ hipError_t hipMemAllocHost(void **ptr, size_t size) {
 static rh_status release(void *ptr) {
     rh_device *device;
     RH_TRY(rh_device_current(&device));
-    return ptr == NULL ? rh_device_open(device) : rh_memory_free(ptr, ALLOCATED_KINDS);
+    return ptr == NULL ? rh_device_open(device) : rh_observed_memory_free(ptr, ALLOCATED_KINDS);
 }
 
 hipError_t hipFree(void *ptr) {
@@ -124,13 +125,13 @@ hipError_t hipHostRegister(void *ptr, size_t size, unsigned flags) {
     RH_HIP_TRY(rh_device_current(&device));
     RH_HIP_NEED(ptr);
     RH_HIP_TRY(rh_hip_check_flags(flags, REGISTER_FLAGS));
-    return RH_HIP(rh_host_register(device, ptr, size, flags));
+    return RH_HIP(rh_observed_host_register(device, ptr, size, flags));
 }
 
 hipError_t hipHostUnregister(void *ptr) {
     RH_HIP_TRY(rh_hip_start());
     RH_HIP_NEED(ptr);
-    return RH_HIP(rh_host_unregister(ptr));
+    return RH_HIP(rh_observed_host_unregister(ptr));
 }
 
 hipError_t hipMemGetInfo(size_t *available, size_t *total) {

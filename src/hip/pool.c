@@ -2,6 +2,7 @@
 #include "core/pool.h"
 #include "base/util.h"
 #include "hip/convert.h"
+#include "hip/observed.h"
 
 static rh_status find_stream(hipStream_t stream, rh_stream **out) {
     return rh_hip_recode(rh_stream_find(stream, out), RH_STREAM_DESTROYED, RH_BAD_HANDLE);
@@ -14,7 +15,7 @@ hipError_t hipMallocAsync(void **ptr, size_t size, hipStream_t stream) {
     *ptr = NULL;
     RH_HIP_TRY(find_stream(stream, &queue));
     RH_HIP_TRY(rh_pool_current(queue->device, &pool));
-    return RH_HIP(rh_pool_alloc(pool, queue, size, ptr));
+    return RH_HIP(rh_observed_pool_alloc(pool, queue, size, ptr));
 }
 
 hipError_t hipMallocFromPoolAsync(void **ptr, size_t size, hipMemPool_t pool, hipStream_t stream) {
@@ -24,13 +25,13 @@ hipError_t hipMallocFromPoolAsync(void **ptr, size_t size, hipMemPool_t pool, hi
     *ptr = NULL;
     RH_HIP_TRY(find_stream(stream, &queue));
     RH_HIP_TRY(rh_pool_find(pool, &found));
-    return RH_HIP(rh_pool_alloc(found, queue, size, ptr));
+    return RH_HIP(rh_observed_pool_alloc(found, queue, size, ptr));
 }
 
 hipError_t hipFreeAsync(void *ptr, hipStream_t stream) {
     rh_stream *queue;
     RH_HIP_TRY(find_stream(stream, &queue));
-    return RH_HIP(rh_pool_free(queue, ptr));
+    return RH_HIP(rh_observed_pool_free(queue, ptr));
 }
 
 hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t *pool, int device) {

@@ -75,6 +75,8 @@ hipError_t rh_hip_error_of(rh_status status) {
 }
 
 hipError_t rh_hip_failed(const char *call, hipError_t error) {
+    if (rh_observing != NULL)
+        rh_observing->returned(call, (int)error);
     rh_hip_latest = error;
     if (error == hipErrorNotReady) // An answer, and no failure.
         return error;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/status.h"
+#include "core/observer.h"
 
 #include <hip/hip_runtime_api.h>
 
@@ -16,6 +17,8 @@ hipError_t rh_hip_failed(const char *call, hipError_t error) __attribute__((cold
 static inline hipError_t rh_hip_result(const char *call, rh_status status) {
     if (status != RH_OK)
         return rh_hip_failed(call, rh_hip_error_of(status));
+    if (__builtin_expect(rh_observing != NULL, 0))
+        rh_observing->returned(call, hipSuccess);
     rh_hip_latest = hipSuccess;
     return hipSuccess;
 }

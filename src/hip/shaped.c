@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "core/array.h"
 #include "core/memory.h"
+#include "hip/observed.h"
 
 #include <limits.h>
 
@@ -103,7 +104,7 @@ rh_status rh_hip_copy_peer(const rh_box *box, int dst_device, int src_device, rh
         RH_TRY(rh_stream_null(devices[i], &nulls[i]));
         RH_TRY(rh_hip_stream_follow(stream, nulls[i]));
     }
-    RH_TRY(rh_copy(stream, box, RH_DIRECTION_DEVICE_TO_DEVICE, RH_CALL_ASYNC));
+    RH_TRY(rh_observed_copy(stream, box, RH_DIRECTION_DEVICE_TO_DEVICE, RH_CALL_ASYNC));
     for (size_t i = 0; i < ordered; i++)
         RH_TRY(rh_hip_stream_follow(nulls[i], stream));
     return RH_OK;
@@ -122,9 +123,9 @@ rh_status rh_hip_copy_in_batch(const rh_box *box, hipMemcpySrcAccessOrder access
     // A pageable source is read during the call, and any other in stream order.
     const bool pageable = rh_memory_find(box->src.base).kind == RH_MEM_PAGEABLE;
     if (pageable && access == hipMemcpySrcAccessOrderStream)
-        RH_TRY(rh_stream_synchronize(found));
-    RH_TRY(rh_copy(found, box, RH_DIRECTION_ANY, RH_CALL_ASYNC));
+        RH_TRY(rh_observed_stream_synchronize(found));
+    RH_TRY(rh_observed_copy(found, box, RH_DIRECTION_ANY, RH_CALL_ASYNC));
     if (!pageable && access == hipMemcpySrcAccessOrderDuringApiCall)
-        RH_TRY(rh_stream_synchronize(found));
+        RH_TRY(rh_observed_stream_synchronize(found));
     return RH_OK;
 }

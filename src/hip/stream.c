@@ -1,6 +1,7 @@
 // Creating, describing and waiting for streams.
 #include "base/util.h"
 #include "hip/convert.h"
+#include "hip/observed.h"
 
 #include <string.h>
 
@@ -55,7 +56,7 @@ hipError_t hipStreamQuery(hipStream_t stream) {
 hipError_t hipStreamSynchronize(hipStream_t stream) {
     rh_stream *found;
     RH_HIP_TRY(rh_stream_find(stream, &found));
-    return RH_HIP(rh_stream_synchronize(found));
+    return RH_HIP(rh_observed_stream_synchronize(found));
 }
 
 hipError_t hipStreamGetFlags(hipStream_t stream, unsigned *flags) {

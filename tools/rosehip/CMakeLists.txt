@@ -14,13 +14,15 @@ add_executable(rosehip_tool
     report/gnuplot.c report/page.c report/plots.c report/report.c
     results/csv.c results/figures.c results/fleet.c results/json.c results/results.c
     results/table.c
+    trace/chrome.c trace/habits.c trace/log.c trace/totals.c trace/trace.c
     verify/options.c verify/soak.c verify/verify.c
     workloads/allocation.c workloads/catalog.c workloads/copies.c workloads/fresh.c
     workloads/kernels.c workloads/timing.c workloads/transfer.c workloads/virtual.c)
 set_target_properties(rosehip_tool PROPERTIES OUTPUT_NAME rosehip INSTALL_RPATH "")
 target_include_directories(rosehip_tool PRIVATE .)
 target_link_libraries(rosehip_tool PRIVATE
-    rh_base rosehip_headers PkgConfig::tool_libraries m ${CMAKE_DL_LIBS})
+    rh_base rosehip_headers PkgConfig::tool_libraries m ${CMAKE_DL_LIBS}
+    -l:libstdc++.so.6) # Only to demangle kernels' names.
 install(TARGETS rosehip_tool COMPONENT runtime)
 
 set(plug_ins ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/rosehip)

@@ -14,9 +14,9 @@ typedef struct {
 } subcommand;
 
 static const subcommand subcommands[] = {
-    {"info", info_main},       {"bench", bench_main},
-    {"verify", verify_main},   {"report", report_main},
-    {"compare", compare_main}, {"side", side_main}, // The child process of `bench`.
+    {"info", info_main},     {"bench", bench_main},     {"verify", verify_main},
+    {"report", report_main}, {"compare", compare_main}, {"trace", trace_main},
+    {"side", side_main}, // The child process of `bench`.
 };
 
 static const char documentation[] =
@@ -27,6 +27,7 @@ static const char documentation[] =
     "  verify    soak the devices with checked copies\n"
     "  report    turn results into a page with plots\n"
     "  compare   find what changed between two results\n"
+    "  trace     record what a program's calls, copies and kernels did\n"
     "\n'rosehip COMMAND --help' describes each.\n"
     "\nExamples:\n"
     "  rosehip info\n"
@@ -67,8 +68,6 @@ int main(int argc, char **argv) {
     static char name[32];
     snprintf(name, sizeof name, "rosehip %s", chosen.command->name);
     program_invocation_short_name = argv[chosen.first_argument] = name;
-    // HIP's calls give only a code: the runtime's log is where a failure's cause is said.
-    setenv("ROSEHIP_LOG", "error", 0);
     const exit_code code =
         chosen.command->run(argc - chosen.first_argument, argv + chosen.first_argument);
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static atomic_bool interrupted;
+static atomic_int latest_signal;
 
 exit_code command_report(rh_status status) {
     if (status == RH_OK)
@@ -47,8 +47,7 @@ error_t command_option_result(const struct argp_state *state, int key, const cha
 }
 
 static void note_signal(int number) {
-    (void)number;
-    interrupted = true;
+    latest_signal = number;
 }
 
 void command_catch_signals(void) {
@@ -57,8 +56,8 @@ void command_catch_signals(void) {
     sigaction(SIGTERM, &action, NULL);
 }
 
-bool command_interrupted(void) {
-    return interrupted;
+int command_signal(void) {
+    return latest_signal;
 }
 
 static void *require_memory(void *block) {

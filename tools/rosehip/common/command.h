@@ -30,9 +30,14 @@ rh_status command_fail_in(rh_status status, const char *format, ...)
 error_t command_option_result(const struct argp_state *state, int key, const char *text,
                               rh_status status);
 
-// From here on, SIGINT and SIGTERM interrupt system calls and set the flag below.
+// From here on, SIGINT and SIGTERM interrupt system calls. The second of either ends the program.
 void command_catch_signals(void);
-bool command_interrupted(void);
+// The latest of those signals, or 0.
+int command_signal(void);
+
+static inline bool command_interrupted(void) {
+    return command_signal() != 0;
+}
 
 // Gives `count` zeroed items, or ends the program: the tool's own tables are small.
 void *command_allocate(size_t count, size_t item_bytes) __attribute__((returns_nonnull));
@@ -51,3 +56,4 @@ exit_code side_main(int argc, char **argv);
 exit_code verify_main(int argc, char **argv);
 exit_code report_main(int argc, char **argv);
 exit_code compare_main(int argc, char **argv);
+exit_code trace_main(int argc, char **argv);

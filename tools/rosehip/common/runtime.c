@@ -58,6 +58,8 @@ rh_status runtime_find(void *library, const char *symbol, void *function_out) {
 }
 
 rh_status runtime_open(const char *library) {
+    // HIP's calls give only a code: the runtime's log is where a failure's cause is said.
+    setenv("ROSEHIP_LOG", "error", 0);
     runtime.is_cuda = strcmp(library, RUNTIME_CUDA) == 0;
     if (runtime.is_cuda)
         RH_TRY(load_cuda());
