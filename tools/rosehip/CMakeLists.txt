@@ -55,3 +55,27 @@ if(ROSEHIP_MPI AND open_mpi_FOUND)
     target_include_directories(rosehip_mpi PRIVATE .)
     target_link_libraries(rosehip_mpi PRIVATE PkgConfig::open_mpi)
 endif()
+
+# The man pages are made from --help, so that the two cannot drift apart.
+find_program(HELP2MAN help2man REQUIRED)
+set(manual ${PROJECT_BINARY_DIR}/share/man/man1)
+file(MAKE_DIRECTORY ${manual})
+
+function(add_man_page command summary)
+    string(JOIN - name rosehip ${command})
+    string(JOIN " " help ${command} --help)
+    file(GENERATE OUTPUT ${name}.h2m CONTENT "[NAME]\n${name} \\- ${summary}\n[SEE ALSO]\n${ARGN}\n")
+    add_custom_command(TARGET rosehip_tool POST_BUILD BYPRODUCTS ${manual}/${name}.1 VERBATIM
+        COMMAND ${HELP2MAN} --no-info --include=${name}.h2m --help-option=${help}
+            --output=${manual}/${name}.1 $<TARGET_FILE:rosehip_tool>)
+    install(FILES ${manual}/${name}.1 DESTINATION share/man/man1 COMPONENT runtime)
+endfunction()
+
+add_man_page("" "describe, measure and qualify GPU machines" "rosehip-info(1), rosehip-bench(1), \
+rosehip-verify(1), rosehip-report(1), rosehip-compare(1), rosehip-trace(1)")
+add_man_page(info "list the devices, and what will cost speed" "rosehip(1)")
+add_man_page(bench "time copies, allocation, registration and launches" "rosehip(1)")
+add_man_page(verify "soak the devices with checked copies" "rosehip(1)")
+add_man_page(report "turn results into a page with plots" "rosehip(1)")
+add_man_page(compare "find what changed between two results" "rosehip(1)")
+add_man_page(trace "record a program's calls, copies and kernels" "rosehip(1)")

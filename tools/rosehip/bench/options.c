@@ -30,7 +30,7 @@ enum {
 static const struct argp_option option_table[] = {
     {NULL, 0, NULL, 0, "What to measure:", 1},
     {"quick", 'q', NULL, 0, "Fewer and smaller sizes, and 3 samples", 0},
-    {"workloads", 'w', "LIST", 0, "Only these workloads; NAME:SIZES gives one its own sizes", 0},
+    {"workloads", 'w', "LIST", 0, "Only these workloads; NAME:SIZE gives one a size of its own", 0},
     {"sizes", 's', "LIST", 0, "Sizes such as 4K,100003,1M..1G; a range rises by factors of 4", 0},
     {"kinds", 'k', "LIST", 0, "Only copies among these of device, pageable, pinned, registered", 0},
     {"from", KEY_FROM, "LIST", 0, "Only copies from these kinds", 0},

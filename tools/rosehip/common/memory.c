@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/host.h"
+#include "base/util.h"
 #include "common/values.h"
 
 static const char *const names[KIND_COUNT] = {
@@ -43,11 +45,20 @@ hipMemcpyKind kind_direction(memory_kind from, memory_kind to) {
     return kind_on_device(to) ? hipMemcpyHostToDevice : hipMemcpyHostToHost;
 }
 
+rh_status memory_check_room(size_t size) {
+    const size_t available = rh_host_memory_available();
+    if (size <= available)
+        return RH_OK;
+    return rh_fail(RH_NO_MEMORY, "%zu MiB of host memory are needed, and %zu are available",
+                   size / RH_MIB, available / RH_MIB);
+}
+
 rh_status memory_acquire(memory_kind kind, size_t size, void **block) {
     if (kind == KIND_MANAGED)
         return CALL(MallocManaged, (block, size, hipMemAttachGlobal));
     if (kind_on_device(kind))
         return CALL(Malloc, (block, size));
+    RH_TRY(memory_check_room(size));
     if (kind == KIND_PINNED)
         return CALL(HostMalloc, (block, size, 0));
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

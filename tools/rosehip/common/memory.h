@@ -28,6 +28,9 @@ rh_status kind_set_parse(const char *text, kind_set *set);
 bool kind_on_device(memory_kind kind);
 hipMemcpyKind kind_direction(memory_kind from, memory_kind to);
 
+// Refuses what the host cannot hold, which Linux would grant, and then kill a process for.
+rh_status memory_check_room(size_t size);
+
 // Pageable and registered memory is mapped as malloc maps large blocks, and is untouched.
 rh_status memory_acquire(memory_kind kind, size_t size, void **block);
 rh_status memory_release(memory_kind kind, void *block, size_t size);

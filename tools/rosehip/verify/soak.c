@@ -33,8 +33,12 @@ typedef struct {
     area to;
 } drawn_copy;
 
-static size_t buffer_bytes(const soak *self) {
-    return OFFSET_RANGE + self->plan->largest + 2 * GUARD_BYTES;
+static size_t buffer_bytes(const soak_plan *plan) {
+    return OFFSET_RANGE + plan->largest + 2 * GUARD_BYTES;
+}
+
+size_t soak_footprint(const soak_plan *plan) {
+    return buffer_bytes(plan) * (1 + 2 * (size_t)__builtin_popcount(plan->kinds));
 }
 
 static rh_status draw_area(soak *self, uint64_t *random, const drawn_copy *copy, int which,
@@ -44,7 +48,7 @@ static rh_status draw_area(soak *self, uint64_t *random, const drawn_copy *copy,
     while (!kind_set_has(self->plan->kinds, out->kind));
     void **buffer = &self->buffers[out->kind][which];
     if (*buffer == NULL)
-        RH_TRY(memory_acquire(out->kind, buffer_bytes(self), buffer));
+        RH_TRY(memory_acquire(out->kind, buffer_bytes(self->plan), buffer));
     // Every alignment from 1 byte to a page comes up, since each may take a route of its own.
     const size_t alignment = (size_t)1 << random_next(random) % 13;
     out->bytes = (char *)*buffer + rh_round_down(random_next(random) % OFFSET_RANGE, alignment);
@@ -138,7 +142,7 @@ rh_status soak_round(soak *self) {
     if (self->stream == NULL)
         TRY_CALL(StreamCreate, (&self->stream));
     if (self->window == NULL)
-        RH_TRY(memory_acquire(KIND_PINNED, buffer_bytes(self), &self->window));
+        RH_TRY(memory_acquire(KIND_PINNED, buffer_bytes(self->plan), &self->window));
     uint64_t random = self->seed;
     drawn_copy copy;
     RH_TRY(draw_copy(self, &random, &copy));
@@ -158,8 +162,8 @@ rh_status soak_finish(soak *self) {
     for (memory_kind kind = 0; kind < KIND_COUNT; kind++)
         for (size_t i = 0; i < RH_COUNT(self->buffers[kind]); i++)
             if (self->buffers[kind][i] != NULL)
-                RH_TRY(memory_release(kind, self->buffers[kind][i], buffer_bytes(self)));
+                RH_TRY(memory_release(kind, self->buffers[kind][i], buffer_bytes(self->plan)));
     if (self->window != NULL)
-        RH_TRY(memory_release(KIND_PINNED, self->window, buffer_bytes(self)));
+        RH_TRY(memory_release(KIND_PINNED, self->window, buffer_bytes(self->plan)));
     return self->stream != NULL ? CALL(StreamDestroy, (self->stream)) : RH_OK;
 }

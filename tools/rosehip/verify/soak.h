@@ -19,6 +19,9 @@ typedef struct {
     double copy_seconds;
 } soak;
 
+// The most host memory that one thread takes, if its device is the CPU.
+size_t soak_footprint(const soak_plan *plan);
+
 // A mismatch is RH_WRONG_BYTES. A round that fails leaves `seed` as it was.
 rh_status soak_round(soak *self);
 rh_status soak_finish(soak *self);

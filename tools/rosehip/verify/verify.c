@@ -91,6 +91,8 @@ static rh_status add_device(int ordinal, results *out, tested_device *device) {
 static rh_status soak_devices(const verify_options *options, results *out) {
     const size_t count = options->devices.count;
     const size_t threads = count * options->threads;
+    if (memory_check_room(threads * soak_footprint(&options->plan)) != RH_OK)
+        return command_fail_in(RH_NO_MEMORY, "lower --max-size or --threads");
     campaign all = {.options = options,
                     .devices = command_allocate(count, sizeof *all.devices),
                     .threads = command_allocate(threads, sizeof *all.threads)};

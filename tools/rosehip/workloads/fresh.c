@@ -96,6 +96,7 @@ rh_status register_unused(const trial *run, sample *out) {
 rh_status allocate_pinned_first(const trial *run, sample *out) {
     // The block is kept until the process ends, so that the next sample finds no cache either.
     void *block = NULL;
+    RH_TRY(memory_check_room(run->size));
     TRY_CALL(DeviceSynchronize, ());
     const double start = seconds_now();
     TRY_CALL(HostMalloc, (&block, run->size, 0));

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# rosehip bench beside a baseline that misbehaves.
+source "$(dirname "$0")/common.sh"
+
+two_rows=(rosehip bench -q -n 1 -w "large:4K,large:8K" --from pinned --baseline "$FAULTY")
+baselines='[.runs[0].rows[].baseline | keys[0]]'
+
+exits 0 rosehip bench -q -n 1 -w large:4K,launch --baseline "$build/lib/libamdhip64.so.7"
+has 'Geometric mean of the level rows \(7 of 7 measured\): [0-9.]+x$'
+
+# A fault in the first row is named, and the second row still runs.
+while read -r fault message; do
+  FAULT=$fault exits 1 "${two_rows[@]}" --json "$fault.json"
+  has "baseline FAILED large pinned>device 4K: $message"
+  holds "$fault.json" "$baselines == [\"failed\", \"seconds\"]"
+done <<'FAULTS'
+drop wrong bytes
+short wrong bytes: .* byte 4095 of 4096
+shift wrong bytes
+overrun 0x.. was written outside the range
+error hipMemcpyAsync: .*\(error 1\)
+crash the process died: Killed
+FAULTS
+FAULT=hang exits 1 rosehip bench -q -w large:4K --from pinned --baseline "$FAULTY" --timeout 2s
+has 'no result after 2 s'
+
+exits 3 rosehip bench --baseline ./missing.so
+has 'the baseline: cannot load ./missing.so'
+exits 3 rosehip bench --baseline "$build/tests/fake-cuda/libcuda.so.1"
+has 'is not a HIP runtime'
+
+# While one side works the other is stopped, and an interrupt keeps the rows that are done.
+rm -f hung
+FAULT=hang rosehip bench -q -n 1 -w large:8K,large:4K --from pinned --baseline "$FAULTY" \
+  --json interrupted.json >out 2>&1 &
+bench=$!
+wait_for hung
+mapfile -t sides < <(grep -ls "^PPid:[[:space:]]$bench\$" /proc/[0-9]*/status)
+states=$(awk '/^State/ { print ($2 == "T" ? "stopped" : "going") }' "${sides[@]}" | sort | xargs)
+libraries=$(grep -l faulty_runtime "${sides[@]/%status/maps}" "/proc/$bench/maps" | wc -l)
+kill -INT $bench
+status=0
+wait $bench || status=$?
+((status == 130)) || fail "an interrupt gave status $status"
+[[ $states == 'going stopped' ]] || fail "the sides were: $states"
+((libraries == 1)) || fail "$libraries processes loaded the baseline"
+holds interrupted.json '.runs[0] | .interrupted and [.rows[].size] == [8192]'
+[[ ! -e ${sides[0]} && ! -e ${sides[1]} ]] || fail "a side outlived the benchmark"

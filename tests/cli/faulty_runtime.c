@@ -1,0 +1,64 @@
+// rosehip with one fault, which the variable FAULT names. As a baseline or under LD_PRELOAD, it
+// stands in front of the real library.
+#include <hip/hip_runtime_api.h>
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// Copies of other sizes are left alone, so that a test can see the next row work.
+#define FAULTY_BYTES 4096
+#define SLOW_MICROSECONDS 2000
+
+#define REAL(call) (__extension__(__typeof__(call) *) dlsym(RTLD_NEXT, #call))
+
+static bool fault_is(const char *name) {
+    const char *fault = getenv("FAULT");
+    return fault != NULL && strcmp(fault, name) == 0;
+}
+
+static void hang(void) {
+    FILE *sign = fopen("hung", "w");
+    if (sign != NULL) {
+        fputs("hung\n", sign);
+        fclose(sign);
+    }
+    for (;;)
+        pause();
+}
+
+hipError_t hipMemcpyAsync(void *dst, const void *src, size_t size, hipMemcpyKind kind,
+                          hipStream_t stream) {
+    if (size != FAULTY_BYTES)
+        return REAL(hipMemcpyAsync)(dst, src, size, kind, stream);
+    if (fault_is("hang"))
+        hang();
+    if (fault_is("crash"))
+        raise(SIGKILL);
+    if (fault_is("slow"))
+        usleep(SLOW_MICROSECONDS);
+    if (fault_is("drop") || fault_is("error"))
+        return fault_is("drop") ? hipSuccess : hipErrorInvalidValue;
+    return REAL(hipMemcpyAsync)(dst, (const char *)src + (fault_is("shift") ? FAULTY_BYTES : 0),
+                                size + fault_is("overrun") - fault_is("short"), kind, stream);
+}
+
+// The host can reach the memory of a CPU device.
+hipError_t hipMemcpy(void *dst, const void *src, size_t size, hipMemcpyKind kind) {
+    const hipError_t error = REAL(hipMemcpy)(dst, src, size, kind);
+    if (fault_is("flip") && size % 7 == 3 && hipDeviceSynchronize() == hipSuccess)
+        ((char *)dst)[size / 2] ^= 0x10;
+    return error;
+}
+
+hipError_t hipDeviceGetName(char *name, int capacity, hipDevice_t device) {
+    const char *wanted = getenv("DEVICE_NAME");
+    if (wanted == NULL)
+        return REAL(hipDeviceGetName)(name, capacity, device);
+    snprintf(name, (size_t)capacity, "%s", wanted);
+    return hipSuccess;
+}
