@@ -15,11 +15,11 @@
 // A prime well above the number of calls and kernels that a program uses.
 #define REMEMBERED_NAMES 4093
 
-_Static_assert((int)RH_TRACE_PINNED == (int)RH_MEM_PINNED &&
-                   (int)RH_TRACE_REGISTERED == (int)RH_MEM_REGISTERED &&
-                   (int)RH_TRACE_MANAGED == (int)RH_MEM_MANAGED &&
-                   (int)RH_TRACE_DEVICE == (int)RH_MEM_DEVICE,
-               "the two enums run alike");
+static const uint8_t memories[] = {
+    [RH_MEM_PAGEABLE] = RH_TRACE_PAGEABLE,     [RH_MEM_PINNED] = RH_TRACE_PINNED,
+    [RH_MEM_REGISTERED] = RH_TRACE_REGISTERED, [RH_MEM_MANAGED] = RH_TRACE_MANAGED,
+    [RH_MEM_DEVICE] = RH_TRACE_DEVICE,
+};
 
 const rh_observer *rh_observing;
 
@@ -59,7 +59,7 @@ static rh_trace_entry describe(const rh_action *action) {
                             .bytes = action->size,
                             .process = getpid(),
                             .act = (uint8_t)action->act,
-                            .to = (uint8_t)action->kind,
+                            .to = memories[action->kind],
                             .plain = action->mode == RH_CALL_PLAIN};
     const rh_device *device = action->stream != NULL ? action->stream->device : action->device;
     entry.device = device != NULL ? (uint8_t)device->ordinal : 0;
@@ -70,12 +70,12 @@ static rh_trace_entry describe(const rh_action *action) {
     }
     if (action->box != NULL) {
         entry.bytes = rh_box_bytes(action->box);
-        entry.from = (uint8_t)rh_memory_find(action->box->src.base).kind;
-        entry.to = (uint8_t)rh_memory_find(action->box->dst.base).kind;
+        entry.from = memories[rh_memory_find(action->box->src.base).kind];
+        entry.to = memories[rh_memory_find(action->box->dst.base).kind];
     } else if (action->act == RH_ACT_FREE || action->act == RH_ACT_UNREGISTER) {
         const rh_allocation allocation = rh_memory_find(action->base);
         entry.bytes = allocation.size;
-        entry.to = (uint8_t)allocation.kind;
+        entry.to = memories[allocation.kind];
     }
     return entry;
 }

@@ -17,7 +17,7 @@ static void format_uuid(const hipUUID *uuid, char *text) {
 
 rh_status device_identify(int ordinal, device_identity *identity) {
     *identity = (device_identity){0};
-    hipUUID uuid;
+    hipUUID uuid = {0};
     TRY_CALL(DeviceGetName, (identity->name, sizeof identity->name - 1, ordinal));
     TRY_CALL(DeviceGetUuid, (&uuid, ordinal));
     TRY_CALL(DeviceGetPCIBusId, (identity->pci, sizeof identity->pci - 1, ordinal));

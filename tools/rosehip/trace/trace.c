@@ -110,7 +110,7 @@ exit_code trace_main(int argc, char **argv) {
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &asked);
     const rh_trace_log *log = NULL;
     const rh_status status = prepare(&asked, &log);
-    if (status != RH_OK)
+    if (status != RH_OK || log == NULL)
         return command_report(status);
     command_catch_signals();
     const uint64_t origin = rh_now();

@@ -144,7 +144,7 @@ rh_status soak_round(soak *self) {
     if (self->window == NULL)
         RH_TRY(memory_acquire(KIND_PINNED, buffer_bytes(self->plan), &self->window));
     uint64_t random = self->seed;
-    drawn_copy copy;
+    drawn_copy copy = {0};
     RH_TRY(draw_copy(self, &random, &copy));
     RH_TRY(fill_area(self, &copy.to));
     RH_TRY(fill_area(self, &copy.from));
