@@ -66,9 +66,10 @@ template <typename T, unsigned Rank> struct HIP_vector_type : __rh::elements<T, 
     __RH_ANYWHERE constexpr explicit HIP_vector_type(U value)
         : HIP_vector_type(__rh::rank<Rank>(), value, value, value, value) {}
 
-    template <typename... Us, __rh::require<(Rank > 1 && sizeof...(Us) == Rank)> = 0>
-    __RH_ANYWHERE constexpr HIP_vector_type(Us... values)
-        : __rh::elements<T, Rank>{static_cast<T>(values)...} {}
+    template <typename U, typename... Us,
+              __rh::require<(Rank > 1 && sizeof...(Us) + 1 == Rank)> = 0>
+    __RH_ANYWHERE constexpr HIP_vector_type(U first, Us... rest)
+        : __rh::elements<T, Rank>{static_cast<T>(first), static_cast<T>(rest)...} {}
 
     template <typename U, unsigned OtherRank>
     __RH_ANYWHERE constexpr explicit HIP_vector_type(const HIP_vector_type<U, OtherRank> &v)
