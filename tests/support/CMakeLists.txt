@@ -25,14 +25,14 @@ set_tests_properties(runner PROPERTIES PASS_REGULAR_EXPRESSION
 
 add_subdirectory(fake_cuda)
 
-# Compiles a HIP source with this build's hipcc, and adds the object to a target.
+# Compiles a HIP source with this build's hipcc and any flags given, and adds the object to a target.
 function(rosehip_add_hip_source target source)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.o)
     add_custom_command(OUTPUT ${object} DEPENDS ${source} hipcc DEPFILE ${object}.d
         # A compiler leaves its memory to the system, which is no finding in a sanitized build.
         COMMAND ${CMAKE_COMMAND} -E env ASAN_OPTIONS=detect_leaks=0
             $<TARGET_FILE:hipcc> -O2 -fPIC -fno-exceptions -Wall -Wextra -Werror
-            -I${PROJECT_SOURCE_DIR}/tests -MD -MF ${object}.d
+            -I${PROJECT_SOURCE_DIR}/tests -MD -MF ${object}.d ${ARGN}
             -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object})
     target_sources(${target} PRIVATE ${object})
 endfunction()

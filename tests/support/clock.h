@@ -17,7 +17,8 @@ static inline double test_seconds(void) {
 }
 
 static inline void test_sleep_ms(long ms) {
-    nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000}, NULL);
+    const struct timespec pause = {ms / 1000, ms % 1000 * 1000000};
+    nanosleep(&pause, NULL);
 }
 
 // Polls until the condition holds, and fails the test if it never does.

@@ -39,5 +39,5 @@ typedef struct {
 // NULL unless this process has loaded the fake.
 static inline const fake_cuda_controls *fake_cuda_find(void) {
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    return driver != NULL ? dlsym(driver, "fake_cuda") : NULL;
+    return driver != NULL ? (const fake_cuda_controls *)dlsym(driver, "fake_cuda") : NULL;
 }

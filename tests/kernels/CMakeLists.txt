@@ -1,0 +1,11 @@
+# The kernel language. These programs run on whichever device ROSEHIP_DEVICES picks.
+
+add_executable(kernels)
+foreach(topic atomics blocks groups maths numbers warps)
+    rosehip_add_hip_source(kernels ${topic}.hip -std=c++17)
+endforeach()
+rosehip_add_hip_source(kernels language.hip -std=c++20)
+target_link_libraries(kernels PRIVATE test_runner hip_test amdhip64 stdc++ m)
+add_test(NAME kernels COMMAND kernels)
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/bench bench)
