@@ -132,9 +132,9 @@ static void mark_shared(const rh_thread_kernel *kernel) {
     if (__asan_poison_memory_region == NULL)
         return;
     __asan_poison_memory_region(self->shared.bytes, self->shared.size);
-    for (const rh_extent *each = kernel->shared; each < kernel->shared + kernel->shared_count;
-         each++)
-        __asan_unpoison_memory_region(self->block.shared + each->offset, each->size);
+    for (size_t i = 0; i < kernel->shared_count; i++)
+        __asan_unpoison_memory_region(self->block.shared + kernel->shared[i].offset,
+                                      kernel->shared[i].size);
     __asan_unpoison_memory_region(self->block.dynamic_shared, self->block.dynamic_shared_bytes);
 }
 
