@@ -57,6 +57,8 @@ RH_TEST_ALONE(everything_works_on_an_old_kernel_without_huge_pages) {
 }
 
 RH_TEST_ALONE(threads_stay_on_the_one_cpu_that_the_process_has) {
+    if (TEST_SANITIZED)
+        test_skip("a sanitizer has a thread of its own already");
     cpu_set_t only, allowed;
     CPU_ZERO(&only);
     CPU_SET((size_t)sched_getcpu(), &only);

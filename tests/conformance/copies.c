@@ -221,6 +221,7 @@ RH_TEST(fills_write_their_range_and_nothing_else) {
 RH_TEST_HEAVY(every_byte_keeps_its_offset_on_both_sides_of_4_gib) {
     static const size_t sizes[] = {4 * GIB + 8 * KIB, 4 * GIB - 4094, 4 * GIB + 2};
     test_need_host_memory(9 * GIB);
+    test_ask_for_memory(5 * GIB);
     if (test_free_memory() < sizes[0])
         test_skip("the device is too small");
     const test_buffer host = test_buffer_create(TEST_PINNED, sizes[0]);

@@ -69,8 +69,7 @@ RH_TEST_ALONE(a_broken_driver_is_an_error_and_never_a_run_on_the_cpu) {
         {{"ROSEHIP_DEVICES=auto", "FAKE_CUDA_INIT_ERROR=999"}, 0, "the fake driver refuses"},
         {{"ROSEHIP_DEVICES=cpu", "FAKE_CUDA_INIT_ERROR=803"}, 1, NULL},
     };
-    // A library that is loaded already answers to its name, ahead of any other.
-    RH_REQUIRE(dlopen(test_path("../fake-cuda/libcuda.so.1"), RTLD_NOW) != NULL, "%s", dlerror());
+    test_load_fake();
     check_starts(rows, RH_COUNT(rows));
 }
 

@@ -178,8 +178,10 @@ static void sweep(void (*scenario)(void)) {
     static const char *const names[] = {"request", "lasting request", "driver call"};
     const char *devices = getenv("ROSEHIP_DEVICES");
     const bool has_driver = devices != NULL && strcmp(devices, "cuda") == 0;
-    RH_REQUIRE(!has_driver || (dlopen("libcuda.so.1", RTLD_NOW) && fake_cuda_find() != NULL),
-               "faults are swept on the CPU or over the fake driver");
+    if (has_driver)
+        test_load_fake();
+    else
+        setenv("ROSEHIP_DEVICES", "cpu", true);
     unsetenv("ROSEHIP_LOG");
     test_ask_for_memory(DEVICE_BYTES);
     for (trial next = {scenario, SYSTEM_ONCE, 1}; next.kind < DRIVER_ONCE + has_driver;) {

@@ -27,7 +27,8 @@ add_subdirectory(fake_cuda)
 
 # Compiles a HIP source with this build's hipcc and any flags given, and adds the object to a target.
 function(rosehip_add_hip_source target source)
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.o)
+    cmake_path(GET source FILENAME name)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
     add_custom_command(OUTPUT ${object} DEPENDS ${source} hipcc DEPFILE ${object}.d
         # A compiler leaves its memory to the system, which is no finding in a sanitized build.
         COMMAND ${CMAKE_COMMAND} -E env ASAN_OPTIONS=detect_leaks=0
@@ -37,11 +38,16 @@ function(rosehip_add_hip_source target source)
     target_sources(${target} PRIVATE ${object})
 endfunction()
 
-add_library(hip_test STATIC hip_test.c model.c)
-rosehip_add_hip_source(hip_test kernels.hip)
+add_library(test_kernels SHARED)
+rosehip_add_hip_source(test_kernels kernels.hip)
+set_target_properties(test_kernels PROPERTIES
+    LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+target_link_libraries(test_kernels PRIVATE amdhip64 m)
+
+add_library(hip_test STATIC hip_test.c model.c ${CMAKE_CURRENT_BINARY_DIR}/kernels.hip.o)
 target_include_directories(hip_test PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(hip_test PUBLIC rosehip_headers ${CMAKE_DL_LIBS} m)
-add_dependencies(hip_test fake_cuda)
+add_dependencies(hip_test fake_cuda test_kernels)
 
 # Runs a program as NAME.cpu, with two CPU devices, and as NAME.fake, with two fake GPUs.
 function(rosehip_test_on_both_back_ends name)

@@ -58,6 +58,11 @@ void test_start_with_memory(size_t size) {
     test_buffer_create(TEST_DEVICE, (test_free_memory() - size) & ~(2 * MIB - 1));
 }
 
+// A library that is loaded already answers to its name, ahead of any other.
+void test_load_fake(void) {
+    RH_REQUIRE(dlopen(test_path("../fake-cuda/libcuda.so.1"), RTLD_NOW) != NULL, "%s", dlerror());
+}
+
 const fake_cuda_controls *test_need_fake(void) {
     if (test_running_on() != TEST_ON_FAKE_GPU)
         test_skip("needs the fake driver");

@@ -31,6 +31,8 @@ size_t test_free_memory(void);
 void test_ask_for_memory(size_t size);
 // Starts the runtime with about this much memory free on device 0.
 void test_start_with_memory(size_t size);
+// Makes the fake the driver that the runtime will find, whatever the machine has.
+void test_load_fake(void);
 // Starts the runtime, and skips the test unless that loads the fake driver.
 const fake_cuda_controls *test_need_fake(void);
 hipStream_t test_stream_create(unsigned flags);
