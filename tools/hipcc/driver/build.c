@@ -142,7 +142,13 @@ static void link_program(options *chosen) {
     list command = clang_for_link(chosen);
     if (chosen->output != NULL)
         LIST_ADD(&command, "-o", chosen->output);
-    clang_run(&command);
+    command = response_shorten(&command);
+    if (process_wait(process_start(&command, NULL)))
+        return;
+    EACH (const char *, input, &chosen->link_arguments)
+        if (!chosen->relocatable && object_has_units(input))
+            fail("'%s' has relocatable device code, so give -fgpu-rdc to the link too", input);
+    _exit(EXIT_FAILURE);
 }
 
 // Both passes have to read it.

@@ -25,6 +25,7 @@ static const char usage[] =
     "  -fgpu-rdc              Device code may use other files'; give it to the link as well\n"
     "  --offload-arch=NAME    A warp has 64 lanes if every NAME has (gfx90a), and else 32\n"
     "  --cuda-device-only -S  Writes the PTX\n"
+    "  -Rpass-missed=hipcc    Says which kernels are not vectorised for the CPU, and why\n"
     "  -v                     Shows each command\n"
     "\n"
     "example: hipcc -O2 saxpy.hip -o saxpy\n";

@@ -59,6 +59,12 @@ void object_write_unit(const lower_unit *unit, uint32_t warp_size, const char *p
     target_write_data(module, path);
 }
 
+bool object_has_units(const char *path) {
+    const bytes content = file_try_read(path);
+    return content.data != NULL &&
+           memmem(content.data, content.size, IR_TEXT(UNIT_SECTION)) != NULL;
+}
+
 static list parse_units(bytes section, uint32_t *warp_size) {
     list units = {0};
     while (section.size > 0) {

@@ -144,6 +144,8 @@ static void note_flag(parser *self, const char *flag) {
         result->stage = STAGE_PREPROCESS;
     else if (text_equals(flag, "-v"))
         process_verbose = true;
+    else if (text_equals(flag, "-Rpass-missed=hipcc"))
+        result->lowering.remarks = true;
     else if (text_equals(flag, "--version"))
         result->version = true;
     else if (text_starts(flag, "-l"))

@@ -9,9 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-// From the C++ library.
-char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
-
 void check_refuse(LLVMValueRef place, const char *message) {
     unsigned length = 0;
     const bool has_line = LLVMIsAInstruction(place) || LLVMIsAGlobalObject(place);
@@ -53,10 +50,9 @@ static void check_defined(LLVMValueRef global) {
         check_refuse(use, text_format("NVIDIA's builtin '%s' cannot run on the CPU", name));
     if (is_supplied(global))
         return;
-    const char *plain = text_starts(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
     check_refuse(use, text_format("'%s' is not defined in device code; if another file defines "
                                   "it, compile and link with -fgpu-rdc",
-                                  plain != NULL ? plain : name));
+                                  ir_plain_name(name)));
 }
 
 static void check_assembly(LLVMValueRef call) {

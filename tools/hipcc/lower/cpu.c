@@ -3,8 +3,6 @@
 
 #include "lower/library.h"
 
-#define UNWIND_TABLES_ALWAYS 2
-
 static LLVMValueRef build_address(const void *context, LLVMValueRef variable) {
     const program *self = context;
     const index_variable *index = program_index_variable(variable);

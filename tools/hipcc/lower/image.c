@@ -117,8 +117,9 @@ LLVMValueRef image_vector_kernel(LLVMValueRef entry, uint32_t lanes, uint64_t fr
                      ir_i32(frame_bytes));
 }
 
-void image_define_vectors(const program *self, rh_vector_isa isa, const list *kernels) {
-    ir_define_shared_symbol(self->module, vectors_symbol(self, isa),
+void image_define_vectors(const program *self, LLVMModuleRef module, rh_vector_isa isa,
+                          const list *kernels) {
+    ir_define_shared_symbol(module, vectors_symbol(self, isa),
                             LLVMConstArray2(LLVMTypeOf(kernels->items[0]),
                                             (LLVMValueRef *)kernels->items, kernels->count));
 }

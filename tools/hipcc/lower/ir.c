@@ -46,6 +46,15 @@ const char *ir_name(LLVMValueRef value) {
     return LLVMGetValueName2(value, &length);
 }
 
+// From the C++ library.
+char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
+
+const char *ir_plain_name(const char *mangled) {
+    const char *plain =
+        text_starts(mangled, "_Z") ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
+    return plain != NULL ? plain : mangled;
+}
+
 void ir_set_name(LLVMValueRef value, const char *name) {
     LLVMSetValueName2(value, name, strlen(name));
 }
@@ -237,6 +246,12 @@ LLVMValueRef ir_local(LLVMTypeRef type) {
     LLVMValueRef local = LLVMBuildAlloca(aside, type, "");
     LLVMDisposeBuilder(aside);
     return local;
+}
+
+void ir_expect(LLVMValueRef branch) {
+    LLVMValueRef weights[] = {LLVMMDString(IR_TEXT("branch_weights")), ir_i32(1000), ir_i32(1)};
+    LLVMSetMetadata(branch, LLVMGetMDKindID(IR_TEXT("prof")),
+                    LLVMMDNode(weights, RH_COUNT(weights)));
 }
 
 void ir_replace(LLVMValueRef old, LLVMValueRef value) {

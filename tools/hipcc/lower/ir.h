@@ -10,6 +10,9 @@
 // NVPTX's address spaces. x86 treats them all as its one.
 enum { SPACE_GENERIC = 0, SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_CONSTANT = 4 };
 
+// A string literal as the two arguments that LLVM wants.
+#define IR_TEXT(literal) literal, sizeof(literal) - 1
+
 // The one builder.
 extern LLVMBuilderRef builder;
 
@@ -34,6 +37,8 @@ list ir_users(LLVMValueRef value);
 list ir_calls(LLVMModuleRef module, const char *name);
 
 const char *ir_name(LLVMValueRef value);
+// As the source spells it.
+const char *ir_plain_name(const char *mangled);
 void ir_set_name(LLVMValueRef value, const char *name);
 unsigned ir_operand_count(LLVMValueRef value);
 LLVMValueRef ir_function_of(LLVMValueRef instruction);
@@ -62,6 +67,7 @@ void ir_make_internal(LLVMValueRef global);
 
 // `place` is LLVMAttributeFunctionIndex, or 1 plus a parameter's index.
 #define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+#define UNWIND_TABLES_ALWAYS 2 // A value of "uwtable".
 unsigned ir_attribute_kind(const char *name);
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex place, const char *name,
                       uint64_t value);
@@ -82,6 +88,8 @@ LLVMValueRef ir_call(const char *name, LLVMTypeRef result, LLVMValueRef *argumen
 LLVMValueRef ir_offset(LLVMValueRef pointer, uint64_t bytes);
 // Stack memory in the entry block of the function that is being built.
 LLVMValueRef ir_local(LLVMTypeRef type);
+// Says that a branch nearly always goes its first way.
+void ir_expect(LLVMValueRef branch);
 // Gives the old instruction's uses to the value, and erases it.
 void ir_replace(LLVMValueRef old, LLVMValueRef value);
 // Makes every use of a function one of the function with this name.

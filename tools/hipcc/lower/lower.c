@@ -5,10 +5,13 @@
 #include "lower/ptx.h"
 #include "lower/target.h"
 #include "lower/threads.h"
+#include "lower/vector/vector.h"
 #include "support/process.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static void write_ptx_object(const program *self, const char *path) {
@@ -17,22 +20,66 @@ static void write_ptx_object(const program *self, const char *path) {
     target_write_data(module, path);
 }
 
+// LLVM 19's code generator has been seen to loop for ever on rare vector code. These allow about
+// twenty times the processor time that it needs otherwise.
+#define VECTOR_SECONDS 10
+#define VECTOR_INSTRUCTIONS_A_SECOND 200
+
+static _Noreturn void write_vector_objects(const program *self, void *const *paths) {
+    const list flat = vector_prepare(self);
+    const rlim_t seconds =
+        VECTOR_SECONDS + ir_module_instructions(self->module).count / VECTOR_INSTRUCTIONS_A_SECOND;
+    pid_t children[RH_VECTOR_ISAS];
+    for (rh_vector_isa isa = 0; isa < RH_VECTOR_ISAS; isa++) {
+        if ((children[isa] = process_fork()) == 0) {
+            setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
+            vector_write_object(self, &flat, isa, paths[isa]);
+            _exit(EXIT_SUCCESS);
+        }
+    }
+    // The other route runs every kernel, so a failure here costs only speed.
+    for (rh_vector_isa isa = 0; isa < RH_VECTOR_ISAS; isa++) {
+        if (!process_survived(children[isa])) {
+            fprintf(stderr,
+                    "hipcc: warning: LLVM failed on this file's %s code, so its kernels will run "
+                    "more slowly on such a CPU\n",
+                    isa == RH_ISA_AVX2 ? "AVX2" : "AVX-512");
+            vector_write_nothing(self, isa, paths[isa]);
+        }
+    }
+    _exit(EXIT_SUCCESS);
+}
+
 list lower_to_objects(const list *units, const lower_options *options) {
     const program self = program_load(units, options);
+    // Debuggers and sanitizers follow one thread at a time.
+    const bool has_vectors = self.kernels.count > 0 && options->optimise_cpu &&
+                             !options->address_sanitizer && !options->undefined_sanitizer;
     list paths = {0};
-    LIST_ADD(&paths, scratch_path("threads.o"), scratch_path("ptx.o"));
-    pid_t children[2];
-    for (size_t job = 0; job < paths.count; job++) {
-        if ((children[job] = process_fork()) != 0)
-            continue;
-        if (job == 0)
-            threads_write_object(&self, false, paths.items[0]);
-        else
-            write_ptx_object(&self, paths.items[1]);
+    pid_t vectors = 0;
+    if (has_vectors) {
+        for (rh_vector_isa isa = 0; isa < RH_VECTOR_ISAS; isa++)
+            list_add(&paths, scratch_path("vectors.o"));
+        if ((vectors = process_fork()) == 0)
+            write_vector_objects(&self, paths.items);
+    }
+    const char *ptx_path = scratch_path("ptx.o");
+    const char *threads_path = scratch_path("threads.o");
+    LIST_ADD(&paths, ptx_path, threads_path);
+    const pid_t ptx = process_fork();
+    if (ptx == 0) {
+        write_ptx_object(&self, ptx_path);
         _exit(EXIT_SUCCESS);
     }
-    for (size_t job = 0; job < paths.count; job++)
-        process_require(children[job]);
+    const pid_t threads = process_fork();
+    if (threads == 0) {
+        threads_write_object(&self, has_vectors, threads_path);
+        _exit(EXIT_SUCCESS);
+    }
+    process_require(ptx);
+    process_require(threads);
+    if (has_vectors)
+        process_require(vectors);
     return paths;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     bool keep_debug_info;
     bool address_sanitizer;
     bool undefined_sanitizer;
+    bool remarks; // Says which kernels are not vectorised, and why.
 } lower_options;
 
 // The device side of a translation unit.

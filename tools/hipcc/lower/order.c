@@ -24,8 +24,31 @@ static node *add_node(map *nodes, LLVMBasicBlockRef block) {
     return added;
 }
 
-// Last successors first, so that the reverse has `then` before `else`.
+static map blocks_before_barriers(LLVMValueRef function) {
+    map found = {0};
+    EACH_BLOCK (block, function)
+        EACH_IN_BLOCK (instruction, block)
+            if (text_equals(ir_callee_name(instruction), "__rh_barrier"))
+                map_add(&found, block);
+    EACH (LLVMBasicBlockRef, block, &found.keys) {
+        const list sources = order_predecessors(block);
+        EACH (LLVMBasicBlockRef, source, &sources)
+            map_add(&found, source);
+    }
+    return found;
+}
+
+// What the search tries first comes last in the order. That is `else`, unless only `then` leads to
+// a barrier: lanes that return instead have to finish before the others pass it.
+static LLVMBasicBlockRef successor_to_try(LLVMValueRef branch, unsigned attempt, const map *late) {
+    const unsigned count = LLVMGetNumSuccessors(branch);
+    const bool forwards = count == 2 && map_has(late, LLVMGetSuccessor(branch, 0)) &&
+                          !map_has(late, LLVMGetSuccessor(branch, 1));
+    return LLVMGetSuccessor(branch, forwards ? attempt : count - 1 - attempt);
+}
+
 static list post_order(LLVMValueRef function, map *nodes) {
+    const map late = blocks_before_barriers(function);
     list finished = {0};
     list path = {0};
     list_add(&path, add_node(nodes, LLVMGetEntryBasicBlock(function)));
@@ -38,8 +61,7 @@ static list post_order(LLVMValueRef function, map *nodes) {
             path.count--;
             continue;
         }
-        LLVMBasicBlockRef next =
-            LLVMGetSuccessor(branch, LLVMGetNumSuccessors(branch) - ++top->explored);
+        LLVMBasicBlockRef next = successor_to_try(branch, top->explored++, &late);
         if (!map_has(nodes, next))
             list_add(&path, add_node(nodes, next));
     }

@@ -215,6 +215,21 @@ static void describe_needs(kernel *self) {
         self->info.flags |= RH_KERNEL_USES_WARP;
 }
 
+// LLVM assumes that a call cannot touch what a restrict pointer points to, but it knows that a
+// fence can. These fences cost no instruction.
+static void fence_synchronisation(LLVMModuleRef module) {
+    const list instructions = ir_module_instructions(module);
+    EACH (LLVMValueRef, call, &instructions) {
+        if (!text_among(ir_callee_name(call),
+                        "__rh_barrier* __rh_grid_sync __rh_warp_sync __rh_fence_*"))
+            continue;
+        ir_build_before(call);
+        LLVMBuildFence(builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
+        ir_build_before(LLVMGetNextInstruction(call));
+        LLVMBuildFence(builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
+    }
+}
+
 program program_load(const list *units, const lower_options *options) {
     target_start();
     program self = {.module = link_units(units), .options = options, .units = units};
@@ -227,6 +242,7 @@ program program_load(const list *units, const lower_options *options) {
         describe_needs(each);
     }
     layout_variables(&self);
+    fence_synchronisation(self.module);
     if (!options->keep_debug_info)
         LLVMStripModuleDebugInfo(self.module);
     return self;

@@ -72,8 +72,8 @@ static void lower_instructions(LLVMModuleRef module) {
     EACH (LLVMValueRef, instruction, &instructions) {
         if (LLVMIsAFenceInst(instruction)) {
             ir_build_before(instruction);
-            build_fence();
-            LLVMInstructionEraseFromParent(instruction);
+            if (!LLVMIsAtomicSingleThread(instruction))
+                build_fence();
         } else if (ir_address_of(instruction) != NULL) {
             lower_order(instruction);
         } else if (LLVMGetInstructionOpcode(instruction) == LLVMFRem) {
@@ -130,6 +130,14 @@ static void fit_constants(LLVMModuleRef module) {
     }
 }
 
+// They have kept the optimiser in order, and the code generator knows none.
+static void drop_fences(LLVMModuleRef module) {
+    const list instructions = ir_module_instructions(module);
+    EACH (LLVMValueRef, instruction, &instructions)
+        if (LLVMIsAFenceInst(instruction))
+            LLVMInstructionEraseFromParent(instruction);
+}
+
 const char *ptx_lower(const program *self) {
     LLVMModuleRef module = self->module;
     const bool optimise = self->options->optimise_ptx;
@@ -148,5 +156,6 @@ const char *ptx_lower(const program *self) {
     target_adopt(machine, module);
     target_run_passes(machine, module,
                       optimise ? "default<O3>" : "function(nvvm-reflect,sroa),globaldce");
+    drop_fences(module);
     return target_assemble(machine, module);
 }

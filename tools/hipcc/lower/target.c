@@ -34,7 +34,8 @@ void target_start(void) {
         "hipcc",
         "-accel-tables=Disable",        // gdb would trust an index that lacks the host's code.
         "-asan-use-after-return=never", // Its fake stacks cost too much for each of 1,024 threads.
-        "-asan-globals=false",          // The image's tables must keep their layout.
+        "-scalarize-load-store",
+        "-asan-globals=false", // The image's tables must keep their layout.
     };
     LLVMParseCommandLineOptions(RH_COUNT(settings), settings, NULL);
     LLVMInstallFatalErrorHandler(give_up);

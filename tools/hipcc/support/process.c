@@ -38,10 +38,19 @@ pid_t process_start(const list *command, const char *errors) {
     fail("cannot run '%s': %s", (const char *)command->items[0], strerror(errno));
 }
 
-bool process_wait(pid_t child) {
+static int status_of(pid_t child) {
     int status;
     if (waitpid(child, &status, 0) < 0)
         fail("lost a child process: %s", strerror(errno));
+    return status;
+}
+
+bool process_survived(pid_t child) {
+    return status_of(child) == 0;
+}
+
+bool process_wait(pid_t child) {
+    const int status = status_of(child);
     if (WIFSIGNALED(status))
         fail("a step of the build died: %s", strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status) == EXIT_SUCCESS;

@@ -14,6 +14,8 @@ pid_t process_fork(void);
 pid_t process_start(const list *command, const char *errors);
 // True when the child succeeded. If not, the cause has been printed.
 bool process_wait(pid_t child);
+// Like process_wait, but it is no error if a signal ended the child.
+bool process_survived(pid_t child);
 // Ends this process too when the child fails.
 void process_require(pid_t child);
 void process_run(const list *command);

@@ -1,0 +1,92 @@
+// Widens atomic operations, with as few locked instructions as will do.
+#include "lower/vector/flatten.h"
+#include "lower/vector/widen.h"
+
+typedef struct {
+    LLVMAtomicRMWBinOp operation;
+    LLVMOpcode opcode; // Combines two values, unless there is an intrinsic for that.
+    const char *intrinsic;
+    const char *reduction; // Combines a vector's elements.
+} combiner;
+
+static const combiner combiners[] = {
+    {LLVMAtomicRMWBinOpAdd, LLVMAdd, NULL, "llvm.vector.reduce.add"},
+    {LLVMAtomicRMWBinOpSub, LLVMSub, NULL, "llvm.vector.reduce.add"},
+    {LLVMAtomicRMWBinOpFAdd, LLVMFAdd, NULL, "llvm.vector.reduce.fadd"},
+    {LLVMAtomicRMWBinOpAnd, LLVMAnd, NULL, "llvm.vector.reduce.and"},
+    {LLVMAtomicRMWBinOpOr, LLVMOr, NULL, "llvm.vector.reduce.or"},
+    {LLVMAtomicRMWBinOpXor, LLVMXor, NULL, "llvm.vector.reduce.xor"},
+    {LLVMAtomicRMWBinOpMax, 0, "llvm.smax", "llvm.vector.reduce.smax"},
+    {LLVMAtomicRMWBinOpMin, 0, "llvm.smin", "llvm.vector.reduce.smin"},
+    {LLVMAtomicRMWBinOpUMax, 0, "llvm.umax", "llvm.vector.reduce.umax"},
+    {LLVMAtomicRMWBinOpUMin, 0, "llvm.umin", "llvm.vector.reduce.umin"},
+    {LLVMAtomicRMWBinOpFMax, 0, "llvm.maxnum", "llvm.vector.reduce.fmax"},
+    {LLVMAtomicRMWBinOpFMin, 0, "llvm.minnum", "llvm.vector.reduce.fmin"},
+};
+
+static const combiner *combiner_of(LLVMValueRef atomic) {
+    for (size_t i = 0; LLVMIsAAtomicRMWInst(atomic) && i < RH_COUNT(combiners); i++)
+        if (combiners[i].operation == LLVMGetAtomicRMWBinOp(atomic))
+            return &combiners[i];
+    return NULL;
+}
+
+// Only the thread that runs the block touches its shared memory.
+static bool is_shared(const widener *self, LLVMValueRef address) {
+    LLVMValueRef base = ir_base_of(address);
+    if (!LLVMIsALoadInst(base))
+        return false;
+    LLVMValueRef field = LLVMGetOperand(base, 0);
+    if (!LLVMIsAGetElementPtrInst(field) || LLVMGetGEPSourceElementType(field) != LLVMInt8Type() ||
+        LLVMGetOperand(field, 0) != LLVMGetParam(self->facts->function, FLAT_BLOCK))
+        return false;
+    LLVMValueRef offset = LLVMGetOperand(field, 1);
+    return offset == ir_i64(offsetof(rh_block, shared)) ||
+           offset == ir_i64(offsetof(rh_block, dynamic_shared)) ||
+           offset == ir_i64(offsetof(rh_block, tally));
+}
+
+static LLVMValueRef update(widener *self, LLVMValueRef atomic, LLVMValueRef *operands) {
+    const combiner *how = combiner_of(atomic);
+    if (how == NULL || !is_shared(self, LLVMGetOperand(atomic, 0)))
+        return serial_copy(self, atomic, operands);
+    LLVMTypeRef type = LLVMTypeOf(atomic);
+    LLVMValueRef old = LLVMBuildLoad2(builder, type, operands[0], "");
+    LLVMBuildStore(builder,
+                   how->intrinsic != NULL
+                       ? INTRINSIC(self, how->intrinsic, type, old, operands[1])
+                       : LLVMBuildBinOp(builder, how->opcode, old, operands[1], ""),
+                   operands[0]);
+    return old;
+}
+
+static LLVMValueRef reduce(widener *self, const combiner *how, LLVMValueRef value) {
+    LLVMValueRef vector = values_vector(self, value);
+    LLVMTypeRef type = LLVMTypeOf(vector);
+    if (how->opcode == LLVMFAdd) {
+        LLVMValueRef nothing = LLVMConstReal(LLVMTypeOf(value), -0.0);
+        LLVMValueRef sum = INTRINSIC(self, how->reduction, type, nothing,
+                                     values_or_else(self, vector, values_splat(self, nothing)));
+        LLVMSetFastMathFlags(sum, LLVMFastMathAllowReassoc); // Atomics come in no set order.
+        return sum;
+    }
+    // Where repeating a value changes nothing, idle lanes repeat an active one's.
+    LLVMValueRef filler = LLVMConstNull(type);
+    if (how->intrinsic != NULL || how->opcode == LLVMAnd) {
+        LLVMValueRef lane = INTRINSIC(self, "llvm.cttz", LLVMTypeOf(self->mask), self->mask,
+                                      LLVMConstAllOnes(LLVMInt1Type()));
+        filler = values_splat(self, LLVMBuildExtractElement(builder, vector, lane, ""));
+    }
+    return INTRINSIC(self, how->reduction, type, values_or_else(self, vector, filler));
+}
+
+void atomics_widen(widener *self, LLVMValueRef atomic) {
+    const combiner *how = combiner_of(atomic);
+    LLVMValueRef address = LLVMGetOperand(atomic, 0);
+    if (how != NULL && LLVMGetFirstUse(atomic) == NULL && shapes_is_uniform(self->facts, address))
+        update(self, atomic,
+               (LLVMValueRef[]){values_get(self, address, PART_BASE),
+                                reduce(self, how, LLVMGetOperand(atomic, 1))});
+    else
+        values_define(self, atomic, (wide){{[PART_VECTOR] = serial_run(self, atomic, update)}});
+}

@@ -1,0 +1,127 @@
+// Widens calls: of LLVM's intrinsics, of the primitives in builtins/route.h, and of anything else.
+#include "lower/vector/flatten.h"
+#include "lower/vector/widen.h"
+
+#include <string.h>
+
+// Their vector forms are named by the type of the first operand.
+static const char elementwise[] =
+    "llvm.fabs.* llvm.sqrt.* llvm.fma.* llvm.fmuladd.* llvm.floor.* llvm.ceil.* llvm.trunc.* "
+    "llvm.rint.* llvm.nearbyint.* llvm.round.* llvm.roundeven.* llvm.copysign.* llvm.minnum.* "
+    "llvm.maxnum.* llvm.minimum.* llvm.maximum.* llvm.is.fpclass.* llvm.smin.* llvm.smax.* "
+    "llvm.umin.* llvm.umax.* llvm.abs.* llvm.ctlz.* llvm.cttz.* llvm.ctpop.* llvm.bswap.* "
+    "llvm.bitreverse.* llvm.fshl.* llvm.fshr.* llvm.sadd.* llvm.uadd.* llvm.ssub.* llvm.usub.*";
+
+// What they say is true of one thread.
+static const char hints[] = "llvm.lifetime.* llvm.assume llvm.experimental.noalias.* llvm.dbg.* "
+                            "llvm.invariant.* llvm.prefetch.* __rh_warp_sync";
+
+static LLVMValueRef call_by_id(const widener *self, unsigned id, LLVMTypeRef *overloads,
+                               LLVMValueRef *arguments) {
+    size_t overload_count = 0;
+    unsigned count = 0;
+    while (overloads[overload_count] != NULL)
+        overload_count++;
+    while (arguments[count] != NULL)
+        count++;
+    LLVMValueRef function =
+        LLVMGetIntrinsicDeclaration(self->module, id, overloads, overload_count);
+    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments, count,
+                          "");
+}
+
+LLVMValueRef calls_intrinsic(const widener *self, const char *name, LLVMTypeRef *overloads,
+                             LLVMValueRef *arguments) {
+    return call_by_id(self, LLVMLookupIntrinsicID(name, strlen(name)), overloads, arguments);
+}
+
+static LLVMValueRef build_elementwise(widener *self, LLVMValueRef call) {
+    LLVMValueRef function = LLVMGetCalledValue(call);
+    const unsigned count = LLVMGetNumArgOperands(call);
+    LLVMValueRef *arguments = NEW(LLVMValueRef, count + 1);
+    for (unsigned i = 0; i < count; i++) {
+        const bool fixed =
+            LLVMGetEnumAttributeAtIndex(function, i + 1, ir_attribute_kind("immarg"));
+        arguments[i] =
+            fixed ? LLVMGetOperand(call, i) : values_vector(self, LLVMGetOperand(call, i));
+    }
+    return call_by_id(self, LLVMGetIntrinsicID(function),
+                      (LLVMTypeRef[]){LLVMTypeOf(arguments[0]), NULL}, arguments);
+}
+
+LLVMValueRef calls_vector(widener *self, LLVMValueRef call) {
+    if (text_among(ir_callee_name(call), elementwise))
+        return build_elementwise(self, call);
+    LLVMValueRef result = maths_vector(self, call);
+    return result != NULL ? result : serial_run(self, call, NULL);
+}
+
+static LLVMValueRef permute(widener *self, LLVMValueRef values, LLVMValueRef lanes) {
+    if (LLVMIsAConstantDataVector(lanes) || LLVMIsNull(lanes))
+        return LLVMBuildShuffleVector(builder, values, values, lanes, "");
+    LLVMValueRef room = serial_scratch(self, 0);
+    LLVMSetAlignment(LLVMBuildStore(builder, values, room), RH_CACHE_LINE);
+    LLVMValueRef places = LLVMBuildGEP2(builder, LLVMInt32Type(), room, &lanes, 1, "");
+    return calls_intrinsic(self, "llvm.masked.gather",
+                           (LLVMTypeRef[]){LLVMTypeOf(values), LLVMTypeOf(places), NULL},
+                           (LLVMValueRef[]){places, ir_i32(sizeof(uint32_t)), values_active(self),
+                                            LLVMConstNull(LLVMTypeOf(values)), NULL});
+}
+
+static wide build_permute(widener *self, LLVMValueRef call) {
+    LLVMValueRef values = values_vector(self, LLVMGetOperand(call, 0));
+    values = values_or_else(self, values, LLVMConstNull(LLVMTypeOf(values)));
+    LLVMValueRef lanes = values_natural(self, LLVMGetOperand(call, 1));
+    if (shapes_is_uniform(self->facts, LLVMGetOperand(call, 1))) {
+        LLVMValueRef value = LLVMBuildExtractElement(builder, values, lanes, "");
+        return (wide){{value, values_splat(self, value), LLVMConstAllOnes(LLVMInt1Type())}};
+    }
+    return (wide){{[PART_VECTOR] = permute(self, values, lanes)}};
+}
+
+static LLVMValueRef as_lanes(LLVMValueRef mask) {
+    return LLVMBuildZExtOrBitCast(builder, mask, LLVMInt64Type(), "");
+}
+
+static LLVMValueRef peers_in_lane(widener *self, LLVMValueRef call, LLVMValueRef *operands) {
+    LLVMValueRef all = values_vector(self, LLVMGetOperand(call, 0));
+    return as_lanes(values_to_mask(
+        self, LLVMBuildICmp(builder, LLVMIntEQ, all, values_splat(self, operands[0]), "")));
+}
+
+// The group stops at the end of a block, and goes on at the start of another.
+static void build_barrier(widener *self) {
+    IR_CALL("__rh_barrier", LLVMVoidType(), NULL);
+    LLVMBasicBlockRef resumed = ir_new_block(self->step);
+    LLVMBuildBr(builder, resumed);
+    LLVMPositionBuilderAtEnd(builder, resumed);
+}
+
+static bool has_uniform_operands(const widener *self, LLVMValueRef call) {
+    for (unsigned i = 0; i < ir_operand_count(call); i++)
+        if (!shapes_is_uniform(self->facts, LLVMGetOperand(call, i)))
+            return false;
+    return true;
+}
+
+void calls_widen(widener *self, LLVMValueRef call) {
+    const char *name = ir_callee_name(call);
+    if (text_among(name, hints))
+        return;
+    if (text_equals(name, "__rh_barrier")) {
+        build_barrier(self);
+    } else if (text_equals(name, "__rh_permute")) {
+        values_define(self, call, build_permute(self, call));
+    } else if (text_equals(name, "__rh_vote")) {
+        LLVMValueRef votes = values_to_mask(self, values_vector(self, LLVMGetOperand(call, 0)));
+        values_define(self, call, (wide){{[PART_BASE] = as_lanes(votes)}});
+    } else if (text_equals(name, "__rh_peers")) {
+        values_define(self, call, (wide){{[PART_VECTOR] = serial_run(self, call, peers_in_lane)}});
+    } else if (text_among(name, GROUP_CALLS) && has_uniform_operands(self, call)) {
+        values_define(self, call, (wide){{[PART_BASE] = linear_copy(self, call)}});
+    } else if (LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind) {
+        serial_run(self, call, NULL);
+    } else {
+        arithmetic_widen(self, call);
+    }
+}

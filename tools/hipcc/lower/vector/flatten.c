@@ -1,0 +1,138 @@
+// Makes each kernel one optimised function with no calls of the program's own functions.
+#include "lower/vector/flatten.h"
+
+#include "lower/cpu.h"
+#include "lower/reach.h"
+
+// Past this many instructions, vector code takes longer to compile than it is likely to save.
+#define MAX_FLAT_SIZE 40000
+
+// Loops stay whole unless they can go altogether: a remainder loop would diverge. Nothing threads
+// jumps or widens counters, since the first hides joins and the second halves the lanes.
+static const char optimisation[] =
+    "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(licm,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,gvn<no-pre;no-load-pre>,sccp,"
+    "instcombine<no-verify-fixpoint>,dse,simplifycfg,scalarizer,instsimplify,adce,lower-switch,"
+    "loop-simplify,lcssa)";
+
+// With every call inlined. Recursion makes it too large.
+static size_t flat_size(LLVMValueRef function, map *known) {
+    size_t *size = map_get(known, function);
+    if (size != NULL)
+        return *size;
+    size = NEW(size_t, 1);
+    *size = MAX_FLAT_SIZE;
+    map_put(known, function, size);
+    const list instructions = ir_instructions(function);
+    size_t sum = instructions.count;
+    EACH (LLVMValueRef, instruction, &instructions)
+        if (*ir_callee_name(instruction) != '\0')
+            sum += flat_size(LLVMGetCalledValue(instruction), known);
+    return *size = rh_min(sum, MAX_FLAT_SIZE);
+}
+
+// Its address would name this object's copy, which has no thread to run on.
+static bool takes_function_address(const kernel *entry) {
+    EACH (LLVMValueRef, global, &entry->reach)
+        if (LLVMIsAFunction(global) && reach_address_is_taken(global))
+            return true;
+    return false;
+}
+
+void flatten_mark_inputs(LLVMValueRef function) {
+    static const size_t sizes[] = {
+        [FLAT_BLOCK] = sizeof(rh_block), [FLAT_PARAMS] = RH_MAX_PARAM_BYTES};
+    for (unsigned i = 0; i < RH_COUNT(sizes); i++) {
+        ir_add_attribute(function, i + 1, "noalias", 0);
+        ir_add_attribute(function, i + 1, "readonly", 0);
+        ir_add_attribute(function, i + 1, "dereferenceable", sizes[i]);
+    }
+    ir_add_attribute(function, FLAT_BLOCK + 1, "align", _Alignof(rh_block));
+    ir_add_attribute(function, FLAT_PARAMS + 1, "align", RH_CPU_ALIGNMENT);
+    ir_add_attribute(function, WHOLE_FUNCTION, "nounwind", 0);
+}
+
+static void limit_parameter(LLVMValueRef function, unsigned index, uint64_t end) {
+    LLVMAddAttributeAtIndex(function, index + 1,
+                            LLVMCreateConstantRangeAttribute(LLVMGetGlobalContext(),
+                                                             ir_attribute_kind("range"), 32,
+                                                             (uint64_t[]){0}, &end));
+    ir_add_attribute(function, index + 1, "noundef", 0);
+}
+
+static LLVMValueRef build_flat(const program *self, const kernel *entry) {
+    LLVMTypeRef number = LLVMInt32Type();
+    LLVMTypeRef types[] = {ir_pointer_type(), ir_pointer_type(), number, number, number, number};
+    LLVMValueRef function = LLVMAddFunction(
+        self->module, "flat", LLVMFunctionType(LLVMVoidType(), types, FLAT_PARAMETER_COUNT, false));
+    flatten_mark_inputs(function);
+    for (unsigned i = FLAT_X; i <= FLAT_Z; i++)
+        limit_parameter(function, i, RH_MAX_BLOCK_THREADS);
+    limit_parameter(function, FLAT_LANE, self->options->warp_size);
+    ir_begin(function);
+    cpu_call_kernel(entry, LLVMGetParam(function, FLAT_PARAMS));
+    LLVMBuildRetVoid(builder);
+    return function;
+}
+
+static void inline_everything(const program *self, LLVMTargetMachineRef machine, const list *flat) {
+    map kept = {0};
+    EACH (LLVMValueRef, function, flat)
+        map_add(&kept, function);
+    EACH_FUNCTION (function, self->module) {
+        if (LLVMIsDeclaration(function) || map_has(&kept, function) ||
+            text_among(ir_name(function), GROUP_CALLS))
+            continue;
+        ir_force_inline(function);
+        const list calls = ir_calls(self->module, ir_name(function));
+        EACH (LLVMValueRef, call, &calls)
+            LLVMRemoveCallSiteEnumAttribute(call, WHOLE_FUNCTION, ir_attribute_kind("noinline"));
+    }
+    target_run_passes(machine, self->module, "globaldce,always-inline,globaldce");
+}
+
+static void supply_indices(LLVMValueRef function) {
+    ir_build_at_entry(function);
+    LLVMValueRef index = ir_local(LLVMArrayType2(LLVMInt32Type(), 3));
+    for (unsigned axis = 0; axis < 3; axis++)
+        LLVMBuildStore(builder, LLVMGetParam(function, FLAT_X + axis),
+                       ir_offset(index, axis * sizeof(uint32_t)));
+    const list instructions = ir_instructions(function);
+    EACH (LLVMValueRef, instruction, &instructions) {
+        const char *callee = ir_callee_name(instruction);
+        if (text_equals(callee, "__rh_block"))
+            ir_replace(instruction, LLVMGetParam(function, FLAT_BLOCK));
+        else if (text_equals(callee, "__rh_lane"))
+            ir_replace(instruction, LLVMGetParam(function, FLAT_LANE));
+        else if (text_equals(callee, "__rh_thread_index"))
+            ir_replace(instruction, index);
+    }
+}
+
+list flatten_kernels(const program *self) {
+    LLVMTargetMachineRef machine = target_x86("x86-64-v3", true);
+    bool *refused = NEW(bool, self->kernels.count);
+    for (size_t i = 0; i < self->kernels.count; i++)
+        refused[i] = takes_function_address(self->kernels.items[i]);
+    cpu_prepare(self, machine);
+    target_run_passes(machine, self->module, "function(sroa,early-cse,simplifycfg)");
+    cpu_link(self, machine, NULL);
+    list flat = {0};
+    list scopes = {0};
+    map sizes = {0};
+    EACH (const kernel *, each, &self->kernels) {
+        const bool fits = !refused[flat.count] && flat_size(each->function, &sizes) < MAX_FLAT_SIZE;
+        list_add(&flat, fits ? build_flat(self, each) : NULL);
+        list_add(&scopes, LLVMGetSubprogram(each->function));
+    }
+    inline_everything(self, machine, &flat);
+    for (size_t i = 0; i < flat.count; i++) {
+        if (flat.items[i] != NULL) {
+            LLVMSetSubprogram(flat.items[i], scopes.items[i]); // Its lines are the kernel's.
+            supply_indices(flat.items[i]);
+        }
+    }
+    target_run_passes(machine, self->module, optimisation);
+    return flat;
+}

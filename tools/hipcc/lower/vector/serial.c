@@ -1,0 +1,126 @@
+// Runs an instruction that has no vector form, in a loop over the active lanes.
+#include "lower/vector/widen.h"
+
+#define WIDEST_ELEMENT_BYTES 16
+
+LLVMValueRef serial_scratch(widener *self, size_t index) {
+    while (self->scratch.count <= index) {
+        LLVMValueRef room =
+            ir_local(LLVMArrayType2(LLVMInt8Type(), WIDEST_ELEMENT_BYTES * self->lanes));
+        LLVMSetAlignment(room, RH_CACHE_LINE);
+        list_add(&self->scratch, room);
+    }
+    return self->scratch.items[index];
+}
+
+LLVMValueRef serial_copy(widener *self, LLVMValueRef instruction, LLVMValueRef *operands) {
+    (void)self;
+    LLVMValueRef copy = LLVMInstructionClone(instruction);
+    for (unsigned i = 0; i < ir_operand_count(copy); i++)
+        LLVMSetOperand(copy, i, operands[i]);
+    // What one thread's restrict pointers promise does not hold between threads.
+    LLVMSetMetadata(copy, LLVMGetMDKindID(IR_TEXT("alias.scope")), NULL);
+    LLVMSetMetadata(copy, LLVMGetMDKindID(IR_TEXT("noalias")), NULL);
+    LLVMInsertIntoBuilder(builder, copy);
+    return copy;
+}
+
+// In memory, a vector of odd integers is packed bit by bit.
+static LLVMTypeRef stored_type(const widener *self, LLVMTypeRef type) {
+    const bool is_integer = LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
+    return is_integer ? LLVMIntType((unsigned)ir_size(self->module, type) * 8) : type;
+}
+
+static LLVMValueRef resize(LLVMValueRef value, LLVMTypeRef type) {
+    return LLVMTypeOf(value) == type ? value : LLVMBuildIntCast2(builder, value, type, false, "");
+}
+
+static LLVMValueRef element_address(widener *self, size_t room, LLVMTypeRef type,
+                                    LLVMValueRef lane) {
+    return LLVMBuildGEP2(builder, stored_type(self, type), serial_scratch(self, room), &lane, 1,
+                         "");
+}
+
+static void save_operands(widener *self, LLVMValueRef instruction) {
+    for (unsigned i = 0; i < ir_operand_count(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        if (!values_has_part(self, operand, PART_VECTOR))
+            continue;
+        LLVMTypeRef type = values_wide_type(self, stored_type(self, LLVMTypeOf(operand)));
+        LLVMSetAlignment(LLVMBuildStore(builder, resize(values_vector(self, operand), type),
+                                        serial_scratch(self, i)),
+                         RH_CACHE_LINE);
+    }
+}
+
+static LLVMValueRef operand_in_lane(widener *self, LLVMValueRef instruction, unsigned index,
+                                    LLVMValueRef lane) {
+    LLVMValueRef operand = LLVMGetOperand(instruction, index);
+    LLVMTypeRef type = LLVMTypeOf(operand);
+    if (values_has_part(self, operand, PART_VECTOR))
+        return resize(LLVMBuildLoad2(builder, stored_type(self, type),
+                                     element_address(self, index, type, lane), ""),
+                      type);
+    const int64_t stride = shapes_of(self->facts, operand).stride;
+    LLVMValueRef base = values_get(self, operand, PART_BASE);
+    return stride == 0
+               ? base
+               : values_advance(base, LLVMBuildMul(builder, lane, ir_i64((uint64_t)stride), ""));
+}
+
+// A result's fields go to the rooms from `room` on.
+static void save_result(widener *self, LLVMValueRef result, size_t room, LLVMValueRef lane) {
+    LLVMTypeRef type = LLVMTypeOf(result);
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind) {
+        LLVMBuildStore(builder, resize(result, stored_type(self, type)),
+                       element_address(self, room, type, lane));
+        return;
+    }
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+        save_result(self, LLVMBuildExtractValue(builder, result, i, ""), room + i, lane);
+}
+
+static LLVMValueRef load_results(widener *self, LLVMTypeRef type, size_t room) {
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind) {
+        LLVMValueRef all = LLVMBuildLoad2(builder, values_wide_type(self, stored_type(self, type)),
+                                          serial_scratch(self, room), "");
+        LLVMSetAlignment(all, RH_CACHE_LINE);
+        return resize(all, values_wide_type(self, type));
+    }
+    LLVMValueRef result = LLVMGetPoison(values_wide_type(self, type));
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+        result = LLVMBuildInsertValue(
+            builder, result, load_results(self, LLVMStructGetTypeAtIndex(type, i), room + i), i,
+            "");
+    return result;
+}
+
+LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build) {
+    const unsigned count = ir_operand_count(instruction);
+    const bool has_result = LLVMGetFirstUse(instruction) != NULL;
+    save_operands(self, instruction);
+    LLVMValueRef all = LLVMBuildZExtOrBitCast(builder, self->mask, LLVMInt64Type(), "");
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
+    LLVMBasicBlockRef loop = ir_new_block(self->step);
+    LLVMBasicBlockRef after = ir_new_block(self->step);
+    LLVMBuildBr(builder, loop);
+    LLVMPositionBuilderAtEnd(builder, loop);
+    LLVMValueRef left = LLVMBuildPhi(builder, LLVMInt64Type(), "");
+    LLVMValueRef lane =
+        INTRINSIC(self, "llvm.cttz", LLVMInt64Type(), left, LLVMConstAllOnes(LLVMInt1Type()));
+    LLVMValueRef *operands = NEW(LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        operands[i] = operand_in_lane(self, instruction, i, lane);
+    LLVMValueRef result = (build != NULL ? build : serial_copy)(self, instruction, operands);
+    if (has_result)
+        save_result(self, result, count, lane);
+    LLVMValueRef rest = LLVMBuildAnd(builder, left, LLVMBuildSub(builder, left, ir_i64(1), ""), "");
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, rest, ""), after, loop);
+    LLVMAddIncoming(left, (LLVMValueRef[]){all, rest}, (LLVMBasicBlockRef[]){before, loop}, 2);
+    LLVMPositionBuilderAtEnd(builder, after);
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (LLVMGetTypeKind(type) == LLVMVoidTypeKind)
+        return NULL;
+    return has_result ? load_results(self, type, count)
+                      : LLVMGetPoison(values_wide_type(self, type));
+}

@@ -1,0 +1,321 @@
+// How each value of a flat function differs between the active lanes of a group.
+#include "lower/vector/shapes.h"
+
+#include "lower/vector/flatten.h"
+
+// Keeps every product of a stride and a factor, or a lane, well inside 64 bits.
+#define MAX_STRIDE (INT64_C(1) << 24)
+#define MAX_BOUND_DEPTH 6
+
+static const shape uniform = {SHAPE_LINEAR, 0};
+static const shape varying = {SHAPE_VARYING, 0};
+
+shape shapes_of(const analysis *self, LLVMValueRef value) {
+    if (value == LLVMGetParam(self->function, FLAT_X) ||
+        value == LLVMGetParam(self->function, FLAT_LANE))
+        return (shape){SHAPE_LINEAR, 1};
+    if (!LLVMIsAInstruction(value))
+        return uniform;
+    const shape *known = map_get(&self->shapes, value);
+    return known != NULL ? *known : (shape){SHAPE_UNKNOWN, 0};
+}
+
+bool shapes_is_uniform(const analysis *self, LLVMValueRef value) {
+    const shape found = shapes_of(self, value);
+    return found.kind == SHAPE_LINEAR && found.stride == 0;
+}
+
+static shape operand_shape(const analysis *self, LLVMValueRef instruction, unsigned index) {
+    return shapes_of(self, LLVMGetOperand(instruction, index));
+}
+
+static shape make(shape_kind a, shape_kind b, int64_t stride) {
+    const shape_kind kind = a > b ? a : b;
+    return kind == SHAPE_VARYING || stride > MAX_STRIDE || stride < -MAX_STRIDE
+               ? varying
+               : (shape){kind, stride};
+}
+
+static shape merge(shape a, shape b) {
+    if (a.kind == SHAPE_UNKNOWN || b.kind == SHAPE_UNKNOWN)
+        return a.kind == SHAPE_UNKNOWN ? b : a;
+    return a.stride == b.stride ? make(a.kind, b.kind, a.stride) : varying;
+}
+
+static unsigned bits_of(LLVMValueRef value) {
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 64;
+}
+
+// False unless the value is a constant of modest size.
+static bool read_factor(LLVMValueRef value, int64_t *out) {
+    if (!LLVMIsAConstantInt(value) || bits_of(value) > 64)
+        return false;
+    *out = LLVMConstIntGetSExtValue(value);
+    return *out >= -MAX_STRIDE && *out <= MAX_STRIDE;
+}
+
+// A bound on a value that is known to be small and not negative, or else more than MAX_STRIDE.
+static int64_t bound(const analysis *self, LLVMValueRef value, unsigned depth) {
+    const int64_t none = MAX_STRIDE + 1;
+    int64_t constant;
+    if (read_factor(value, &constant))
+        return constant < 0 ? none : constant;
+    if (LLVMIsAArgument(value) && LLVMTypeOf(value) == LLVMInt32Type())
+        return RH_MAX_BLOCK_THREADS;
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    if (depth == MAX_BOUND_DEPTH || bits_of(value) < 32 || !LLVMIsABinaryOperator(value))
+        return none;
+    const int64_t a = bound(self, LLVMGetOperand(value, 0), depth + 1);
+    const int64_t b = bound(self, LLVMGetOperand(value, 1), depth + 1);
+    const int64_t result = opcode == LLVMAdd || opcode == LLVMOr ? a + b
+                           : opcode == LLVMMul                   ? a * b
+                           : opcode == LLVMShl && b < 32         ? a << b
+                           : opcode == LLVMLShr                  ? a
+                           : opcode == LLVMAnd                   ? (a < b ? a : b)
+                                                                 : none;
+    return result < none ? result : none;
+}
+
+// Whether the lanes' values span little of their type, so that a guard can tell if they wrap.
+static bool is_narrow(const analysis *self, LLVMValueRef value) {
+    const shape found = shapes_of(self, value);
+    const int64_t span = (found.stride < 0 ? -found.stride : found.stride) * self->lanes;
+    return found.kind != SHAPE_VARYING && bits_of(value) >= 32 && bits_of(value) <= 64 &&
+           span < INT32_MAX;
+}
+
+static shape of_offset(const analysis *self, LLVMValueRef gep) {
+    LLVMModuleRef module = LLVMGetGlobalParent(self->function);
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    shape result = operand_shape(self, gep, 0);
+    for (unsigned i = 1; i < ir_operand_count(gep); i++) {
+        LLVMValueRef index = LLVMGetOperand(gep, i);
+        if (i > 1)
+            type = LLVMGetTypeKind(type) == LLVMStructTypeKind
+                       ? LLVMStructGetTypeAtIndex(type, (unsigned)LLVMConstIntGetZExtValue(index))
+                       : LLVMGetElementType(type);
+        const shape step = shapes_of(self, index);
+        if (step.stride != 0 && (bits_of(index) != 64 || ir_size(module, type) > MAX_STRIDE))
+            return varying;
+        result = make(result.kind, step.kind,
+                      result.stride + step.stride * (int64_t)ir_size(module, type));
+    }
+    return result;
+}
+
+// Of an instruction that takes a linear operand and a uniform one. `step` is the value of the
+// divisor, or 0 if that is not a constant.
+static shape of_division(const analysis *self, LLVMValueRef instruction, int64_t step,
+                         bool remainder) {
+    LLVMValueRef dividend = LLVMGetOperand(instruction, 0);
+    const shape a = shapes_of(self, dividend);
+    if (!is_narrow(self, dividend) || !shapes_is_uniform(self, LLVMGetOperand(instruction, 1)) ||
+        a.stride < 0 || (step != 0 && step <= a.stride * (self->lanes - 1)))
+        return varying;
+    // A group starts at a multiple of its size.
+    const bool aligned = LLVMIsAArgument(dividend) && step != 0 && step % self->lanes == 0;
+    return make(a.kind, aligned ? SHAPE_LINEAR : SHAPE_GUARDED, remainder ? a.stride : 0);
+}
+
+unsigned shapes_clamped_operand(const analysis *self, LLVMValueRef call) {
+    return shapes_is_uniform(self, LLVMGetOperand(call, 0)) ? 1 : 0;
+}
+
+static shape of_clamp(const analysis *self, LLVMValueRef call) {
+    const unsigned kept = shapes_clamped_operand(self, call);
+    if (!shapes_is_uniform(self, LLVMGetOperand(call, 1 - kept)) ||
+        !is_narrow(self, LLVMGetOperand(call, kept)))
+        return varying;
+    return (shape){SHAPE_GUARDED, operand_shape(self, call, kept).stride};
+}
+
+static bool is_division(LLVMOpcode opcode) {
+    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
+// The least exact of the operands' kinds, if no operand has a stride.
+static shape of_equal_lanes(const analysis *self, LLVMValueRef instruction) {
+    shape result = uniform;
+    for (unsigned i = 0; i < ir_operand_count(instruction); i++)
+        result = merge(result, operand_shape(self, instruction, i));
+    return result;
+}
+
+linear_rule shapes_rule(const analysis *self, LLVMValueRef instruction) {
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    const shape_kind equal = of_equal_lanes(self, instruction).kind;
+    // A guess must not trap, or call anything.
+    if (equal == SHAPE_LINEAR ||
+        (equal == SHAPE_GUARDED && !is_division(opcode) && opcode != LLVMCall))
+        return RULE_SAME;
+    switch (opcode) {
+    case LLVMSExt:
+    case LLVMZExt:
+        return RULE_EXTEND;
+    case LLVMLShr:
+    case LLVMAShr:
+    case LLVMUDiv:
+    case LLVMSDiv:
+        return RULE_QUOTIENT;
+    case LLVMAnd:
+    case LLVMURem:
+    case LLVMSRem:
+        return RULE_REMAINDER;
+    case LLVMCall:
+        return text_among(ir_callee_name(instruction),
+                          "llvm.smin.* llvm.smax.* llvm.umin.* llvm.umax.*")
+                   ? RULE_CLAMP
+                   : RULE_NONE;
+    default:
+        return RULE_SAME;
+    }
+}
+
+static shape of_binary(const analysis *self, LLVMValueRef instruction, LLVMOpcode opcode) {
+    const shape a = operand_shape(self, instruction, 0);
+    const shape b = operand_shape(self, instruction, 1);
+    LLVMValueRef right = LLVMGetOperand(instruction, 1);
+    int64_t factor = 0;
+    const bool constant = read_factor(right, &factor);
+    const bool short_shift = constant && factor >= 0 && factor < 32;
+    switch (opcode) {
+    case LLVMOr:
+        return LLVMGetIsDisjoint(instruction) ? make(a.kind, b.kind, a.stride + b.stride) : varying;
+    case LLVMAdd:
+        return make(a.kind, b.kind, a.stride + b.stride);
+    case LLVMSub:
+        return make(a.kind, b.kind, a.stride - b.stride);
+    case LLVMMul:
+        return constant ? make(a.kind, b.kind, a.stride * factor) : varying;
+    case LLVMShl:
+        return short_shift ? make(a.kind, b.kind, a.stride * (INT64_C(1) << factor)) : varying;
+    case LLVMLShr:
+    case LLVMAShr:
+        return short_shift ? of_division(self, instruction, INT64_C(1) << factor, false) : varying;
+    case LLVMAnd: {
+        const uint64_t mask =
+            LLVMIsAConstantInt(right) && bits_of(right) <= 64 ? LLVMConstIntGetZExtValue(right) : 0;
+        const bool low_bits = mask != 0 && mask <= UINT32_MAX && (mask & (mask + 1)) == 0;
+        return low_bits ? of_division(self, instruction, (int64_t)mask + 1, true) : varying;
+    }
+    default:
+        return is_division(opcode) ? of_division(self, instruction, constant ? factor : 0,
+                                                 opcode == LLVMURem || opcode == LLVMSRem)
+                                   : varying;
+    }
+}
+
+static shape of_computation(const analysis *self, LLVMValueRef instruction) {
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    const linear_rule rule = shapes_rule(self, instruction);
+    const shape equal = of_equal_lanes(self, instruction);
+    if (rule == RULE_SAME && equal.kind != SHAPE_VARYING)
+        return equal;
+    LLVMValueRef first = LLVMGetOperand(instruction, 0);
+    const shape a = shapes_of(self, first);
+    switch (opcode) {
+    case LLVMSExt:
+    case LLVMZExt:
+        if (!is_narrow(self, first) || bits_of(instruction) > 64)
+            return varying;
+        return make(a.kind, bound(self, first, 0) <= MAX_STRIDE ? SHAPE_LINEAR : SHAPE_GUARDED,
+                    a.stride);
+    case LLVMTrunc:
+        return bits_of(instruction) >= 32 ? a : varying;
+    case LLVMPtrToInt:
+    case LLVMIntToPtr:
+        return bits_of(instruction) == bits_of(first) ? a : varying;
+    case LLVMAddrSpaceCast:
+    case LLVMFreeze:
+        return a;
+    case LLVMGetElementPtr:
+        return of_offset(self, instruction);
+    case LLVMSelect:
+        return shapes_is_uniform(self, first)
+                   ? merge(operand_shape(self, instruction, 1), operand_shape(self, instruction, 2))
+                   : varying;
+    case LLVMCall:
+        return rule == RULE_CLAMP ? of_clamp(self, instruction) : varying;
+    default:
+        return LLVMIsABinaryOperator(instruction) ? of_binary(self, instruction, opcode) : varying;
+    }
+}
+
+static bool touches_no_memory(LLVMValueRef call) {
+    const unsigned kind = ir_attribute_kind("memory");
+    LLVMAttributeRef effects = LLVMGetCallSiteEnumAttribute(call, WHOLE_FUNCTION, kind);
+    if (effects == NULL && *ir_callee_name(call) != '\0')
+        effects = LLVMGetEnumAttributeAtIndex(LLVMGetCalledValue(call), WHOLE_FUNCTION, kind);
+    return effects != NULL && LLVMGetEnumAttributeValue(effects) == 0;
+}
+
+static shape of_call(const analysis *self, LLVMValueRef call) {
+    const char *name = ir_callee_name(call);
+    if (text_among(name, "__rh_vote __rh_wall_clock llvm.readcyclecounter"))
+        return uniform;
+    if (text_equals(name, "__rh_permute"))
+        return shapes_is_uniform(self, LLVMGetOperand(call, 1)) ? uniform : varying;
+    return touches_no_memory(call) ? of_computation(self, call) : varying;
+}
+
+uint64_t shapes_local_stride(LLVMValueRef local) {
+    LLVMModuleRef module = LLVMGetGlobalParent(ir_function_of(local));
+    return rh_round_up(rh_max(ir_size(module, LLVMGetAllocatedType(local)), 1),
+                       LLVMGetAlignment(local));
+}
+
+static shape of_instruction(const analysis *self, LLVMValueRef instruction, size_t position) {
+    shape result = {SHAPE_UNKNOWN, 0};
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMPHI:
+        for (unsigned i = 0; i < ir_operand_count(instruction); i++)
+            if (!LLVMIsUndef(LLVMGetOperand(instruction, i)))
+                result = merge(result, operand_shape(self, instruction, i));
+        return self->flow.blocks[position].joins || result.kind == SHAPE_UNKNOWN ? varying : result;
+    case LLVMAlloca:
+        return (shape){SHAPE_LINEAR, (int64_t)shapes_local_stride(instruction)};
+    case LLVMLoad:
+        return of_equal_lanes(self, instruction);
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg:
+        return varying;
+    case LLVMCall:
+        return of_call(self, instruction);
+    default:
+        return of_computation(self, instruction);
+    }
+}
+
+static bool update_block(analysis *self, const ordered_block *place) {
+    bool changed = false;
+    EACH_IN_BLOCK (instruction, place->block) {
+        if (LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMVoidTypeKind)
+            continue;
+        if (!map_has(&self->shapes, instruction))
+            map_put(&self->shapes, instruction, NEW(shape, 1));
+        shape *known = map_get(&self->shapes, instruction);
+        const shape now = merge(*known, of_instruction(self, instruction, place->position));
+        changed |= now.kind != known->kind;
+        *known = now;
+    }
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(place->block);
+    self->flow.blocks[place->position].diverges =
+        LLVMGetNumSuccessors(branch) == 2 && !shapes_is_uniform(self, LLVMGetCondition(branch));
+    return changed;
+}
+
+// Starts from the hope that all is uniform, and gives up only what it must.
+analysis *shapes_analyse(LLVMValueRef flat, unsigned lanes) {
+    analysis *self = NEW(analysis, 1);
+    *self = (analysis){.function = flat, .lanes = lanes, .order = order_blocks(flat)};
+    self->flow = frontier_create(&self->order);
+    for (bool changed = true; changed;) {
+        changed = false;
+        EACH (const ordered_block *, place, &self->order.blocks.values)
+            changed |= update_block(self, place);
+        while (frontier_update(&self->flow))
+            changed = true;
+    }
+    return self;
+}

@@ -1,0 +1,45 @@
+// How each value of a flat function differs between the active lanes of a group.
+#pragma once
+
+#include "lower/vector/frontier.h"
+
+typedef enum {
+    SHAPE_UNKNOWN, // Only during the analysis.
+    SHAPE_LINEAR,  // Lane i has a base plus i times the stride, wrapping around.
+    SHAPE_GUARDED, // Likewise, as long as a test at run time holds. It nearly always does.
+    SHAPE_VARYING,
+} shape_kind;
+
+typedef struct {
+    shape_kind kind;
+    int64_t stride;
+} shape;
+
+// How a result's base follows from those of the operands.
+typedef enum {
+    RULE_NONE,
+    RULE_SAME,      // The instruction itself gives it.
+    RULE_EXTEND,    // Likewise, unless the lanes wrap around.
+    RULE_QUOTIENT,  // A shift right or a division, if all lanes have the same result.
+    RULE_REMAINDER, // A mask or a remainder, if all lanes have the same quotient.
+    RULE_CLAMP,     // A minimum or maximum that leaves all lanes alone.
+} linear_rule;
+
+typedef struct {
+    LLVMValueRef function;
+    unsigned lanes;
+    block_order order;
+    frontier flow;
+    map shapes;
+} analysis;
+
+analysis *shapes_analyse(LLVMValueRef flat, unsigned lanes);
+
+shape shapes_of(const analysis *self, LLVMValueRef value);
+bool shapes_is_uniform(const analysis *self, LLVMValueRef value);
+// For an instruction that is linear or guarded, and is neither a phi nor an access.
+linear_rule shapes_rule(const analysis *self, LLVMValueRef instruction);
+// For RULE_CLAMP, the operand that comes through.
+unsigned shapes_clamped_operand(const analysis *self, LLVMValueRef call);
+// The bytes that one lane's copy of a local variable takes.
+uint64_t shapes_local_stride(LLVMValueRef local);

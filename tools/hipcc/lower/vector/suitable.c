@@ -1,0 +1,93 @@
+// Whether a flat function can be run as vectors.
+#include "lower/vector/suitable.h"
+
+#include "lower/order.h"
+#include "lower/vector/flatten.h"
+
+// The frontier analysis keeps a set of blocks for each block.
+#define MAX_BLOCKS 4096
+// A group's frame holds this for each lane.
+#define MAX_PRIVATE_BYTES (16 * RH_KIB)
+
+static bool is_scalar(LLVMTypeRef type) {
+    const LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind != LLVMVectorTypeKind && kind != LLVMArrayTypeKind && kind != LLVMStructTypeKind &&
+           (kind != LLVMIntegerTypeKind || LLVMGetIntTypeWidth(type) <= 128);
+}
+
+// Such as the result of a compare-and-swap.
+static bool is_scalar_or_tuple(LLVMTypeRef type) {
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+        return is_scalar(type);
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+        if (!is_scalar(LLVMStructGetTypeAtIndex(type, i)))
+            return false;
+    return true;
+}
+
+static bool has_plain_types(LLVMValueRef instruction) {
+    const bool takes_tuple = LLVMIsAExtractValueInst(instruction) != NULL;
+    for (unsigned i = 0; i < ir_operand_count(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        if (!is_scalar(LLVMTypeOf(operand)) && !(takes_tuple && LLVMIsAInstruction(operand)))
+            return false;
+    }
+    return is_scalar_or_tuple(LLVMTypeOf(instruction));
+}
+
+// A swap that expects what it last saw only retries; one that expects a constant waits for it.
+static bool may_watch_others(LLVMValueRef instruction) {
+    if (LLVMIsAAtomicCmpXchgInst(instruction))
+        return LLVMIsAConstant(LLVMGetOperand(instruction, 1)) != NULL;
+    if (LLVMIsALoadInst(instruction))
+        return ir_is_volatile(instruction) ||
+               LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
+    return LLVMIsAAtomicRMWInst(instruction) ||
+           text_among(ir_callee_name(instruction), GROUP_CALLS);
+}
+
+// Groups take turns only at barriers, so one that waited for another would wait for ever.
+static bool polls(const block_order *order, LLVMValueRef instruction) {
+    if (!may_watch_others(instruction))
+        return false;
+    map affected = {0};
+    map_add(&affected, instruction);
+    EACH (LLVMValueRef, value, &affected.keys) {
+        const ordered_block *place = order_of(order, LLVMGetInstructionParent(value));
+        if (place == NULL || place->loop == NO_LOOP)
+            continue;
+        if (LLVMIsATerminatorInst(value))
+            return true;
+        const list users = ir_users(value);
+        EACH (LLVMValueRef, user, &users)
+            map_add(&affected, user);
+    }
+    return false;
+}
+
+const char *suitable_objection(LLVMValueRef flat) {
+    const block_order order = order_blocks(flat);
+    if (!order.reducible)
+        return "it jumps into a loop";
+    if (order.blocks.keys.count > MAX_BLOCKS)
+        return "it has too many branches";
+    uint64_t private_bytes = 0;
+    const list instructions = ir_instructions(flat);
+    EACH (LLVMValueRef, instruction, &instructions) {
+        if (!has_plain_types(instruction) || LLVMIsAIndirectBrInst(instruction))
+            return "it computes with vectors, whole structures or labels";
+        if (polls(&order, instruction))
+            return "it may wait in a loop for another thread";
+        if (*ir_callee_name(instruction) != '\0' &&
+            !LLVMIsDeclaration(LLVMGetCalledValue(instruction)) &&
+            !text_among(ir_callee_name(instruction), GROUP_CALLS))
+            return "it calls a function that cannot be inlined";
+        if (!LLVMIsAAllocaInst(instruction))
+            continue;
+        if (LLVMGetOperand(instruction, 0) != ir_i32(1) &&
+            LLVMGetOperand(instruction, 0) != ir_i64(1))
+            return "it has an array of varying length";
+        private_bytes += ir_size(LLVMGetGlobalParent(flat), LLVMGetAllocatedType(instruction));
+    }
+    return private_bytes > MAX_PRIVATE_BYTES ? "its local arrays are too large" : NULL;
+}

@@ -1,0 +1,124 @@
+// Takes each kernel through the steps that make its vector code.
+#include "lower/vector/vector.h"
+
+#include "lower/image.h"
+#include "lower/library.h"
+#include "lower/target.h"
+#include "lower/vector/flatten.h"
+#include "lower/vector/split.h"
+#include "lower/vector/suitable.h"
+
+#include <stdio.h>
+
+// Leaves each barrier at the end of its block, and each value of a loop inside that loop.
+static const char before_split[] = "globaldce,function(mem2reg,sccp,instsimplify,adce,lcssa)";
+
+static const char after_split[] =
+    "always-inline,function(instsimplify),always-inline,globaldce,function(simplifycfg,early-cse<"
+    "memssa>,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),early-cse,"
+    "instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+
+list vector_prepare(const program *self) {
+    const list flat = flatten_kernels(self);
+    for (size_t i = 0; i < flat.count; i++) {
+        const char *objection = flat.items[i] == NULL
+                                    ? "it is recursive, very large, or uses function pointers"
+                                    : suitable_objection(flat.items[i]);
+        if (objection == NULL)
+            continue;
+        if (self->options->remarks)
+            fprintf(stderr, "hipcc: remark: %s is not vectorised for the CPU: %s\n",
+                    ir_plain_name(((const kernel *)self->kernels.items[i])->info.name), objection);
+        if (flat.items[i] != NULL)
+            ir_make_internal(flat.items[i]);
+        flat.items[i] = NULL;
+    }
+    return flat;
+}
+
+// Rows of 16 are common where blocks have rows at all. Otherwise two registers a value hide
+// latency, and halve the cost of a barrier.
+static unsigned choose_lanes(const program *self, const kernel *entry, LLVMValueRef flat,
+                             rh_vector_isa isa) {
+    if (entry->info.flags & RH_KERNEL_USES_WARP)
+        return self->options->warp_size;
+    const bool has_rows = LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Y)) != NULL;
+    return has_rows || isa == RH_ISA_AVX2 ? 16 : 32;
+}
+
+static widener *widen(const program *self, const kernel *entry, LLVMValueRef flat,
+                      rh_vector_isa isa) {
+    widener *out = NEW(widener, 1);
+    *out = (widener){.module = self->module,
+                     .isa = isa,
+                     .frame_alignment = RH_CACHE_LINE,
+                     .lanes = choose_lanes(self, entry, flat, isa)};
+    out->facts = shapes_analyse(flat, out->lanes);
+    LLVMTypeRef pointer = ir_pointer_type();
+    LLVMTypeRef number = LLVMInt32Type();
+    LLVMTypeRef types[] = {pointer, pointer, pointer,         number,
+                           number,  number,  LLVMInt64Type(), number};
+    out->step = LLVMAddFunction(self->module, "step",
+                                LLVMFunctionType(number, types, STEP_PARAMETER_COUNT, false));
+    flatten_mark_inputs(out->step);
+    ir_force_inline(out->step);
+    LLVMSetSubprogram(out->step, LLVMGetSubprogram(flat));
+    control_widen(out);
+    LLVMDeleteFunction(flat);
+    return out;
+}
+
+static LLVMValueRef finish(const kernel *entry, widener *out, LLVMValueRef *function) {
+    const unsigned barriers = split_at_barriers(out);
+    const uint64_t frame_bytes = rh_round_up(out->frame_bytes, out->frame_alignment);
+    LLVMTypeRef types[] = {ir_pointer_type(), ir_pointer_type()};
+    *function = LLVMAddFunction(out->module, text_format("%s.vector", entry->info.name),
+                                LLVMFunctionType(LLVMVoidType(), types, RH_COUNT(types), false));
+    flatten_mark_inputs(*function);
+    ir_add_attribute(*function, WHOLE_FUNCTION, "uwtable", UNWIND_TABLES_ALWAYS);
+    ir_make_internal(*function);
+    ir_make_internal(out->step);
+    ir_begin(*function);
+    IR_CALL("__rh_run_groups", LLVMVoidType(), LLVMGetParam(*function, 0),
+            LLVMGetParam(*function, 1), out->step, ir_i32(out->lanes), ir_i32(frame_bytes),
+            ir_i32(barriers));
+    LLVMBuildRetVoid(builder);
+    return image_vector_kernel(*function, out->lanes, frame_bytes);
+}
+
+void vector_write_object(const program *self, const list *flat, rh_vector_isa isa,
+                         const char *path) {
+    LLVMTargetMachineRef machine = target_x86(isa == RH_ISA_AVX2 ? "x86-64-v3" : "x86-64-v4", true);
+    list widened = {0};
+    for (size_t i = 0; i < flat->count; i++)
+        list_add(&widened, flat->items[i] == NULL
+                               ? NULL
+                               : widen(self, self->kernels.items[i], flat->items[i], isa));
+    target_run_passes(machine, self->module, before_split);
+    list rows = {0};
+    map scopes = {0};
+    EACH (widener *, out, &widened) {
+        LLVMValueRef function = NULL;
+        list_add(&rows, out == NULL ? image_vector_kernel(NULL, 0, 0)
+                                    : finish(self->kernels.items[rows.count], out, &function));
+        if (out != NULL)
+            map_put(&scopes, function, LLVMGetSubprogram(out->step));
+    }
+    image_define_vectors(self, self->module, isa, &rows);
+    library_link(self->module, LIBRARY_CPU_GROUPS);
+    target_adopt(machine, self->module);
+    target_run_passes(machine, self->module, after_split);
+    EACH (LLVMValueRef, function, &scopes.keys)
+        LLVMSetSubprogram(function, map_get(&scopes, function)); // Its lines are the step's.
+    target_write_object(machine, self->module, path);
+}
+
+void vector_write_nothing(const program *self, rh_vector_isa isa, const char *path) {
+    list rows = {0};
+    while (rows.count < self->kernels.count)
+        list_add(&rows, image_vector_kernel(NULL, 0, 0));
+    LLVMModuleRef module = target_new_data_module();
+    image_define_vectors(self, module, isa, &rows);
+    target_write_data(module, path);
+}

@@ -1,0 +1,106 @@
+// The state that the parts of the vectoriser share while they build a kernel's step function, and
+// what each part offers the others.
+#pragma once
+
+#include "lower/vector/shapes.h"
+
+#include "kernel/cpu_code.h"
+
+// The parameters of an rh_step_fn.
+enum {
+    STEP_BLOCK,
+    STEP_PARAMS,
+    STEP_FRAME,
+    STEP_X,
+    STEP_Y,
+    STEP_Z,
+    STEP_MASK,
+    STEP_STATE,
+    STEP_PARAMETER_COUNT
+};
+
+// A linear value has only a base, a varying one only a vector, and a guarded one all three.
+typedef enum { PART_BASE, PART_VECTOR, PART_GUARD, PART_COUNT } part;
+
+typedef struct {
+    LLVMValueRef parts[PART_COUNT];
+} wide;
+
+typedef struct {
+    const analysis *facts;
+    LLVMModuleRef module;
+    rh_vector_isa isa;
+    unsigned lanes;
+    LLVMValueRef step;
+    size_t position;           // Of the block that is being widened.
+    LLVMValueRef mask;         // Its active lanes, as an integer that is never 0.
+    LLVMBasicBlockRef *starts; // For each position, where its code starts
+    LLVMBasicBlockRef *tails;  // and the block where its branch does.
+    map values;
+    list scratch;
+    uint64_t frame_bytes;
+    uint64_t frame_alignment;
+} widener;
+
+// control.c: builds the whole step function, with its barriers still calls.
+void control_widen(widener *self);
+
+// values.c
+LLVMTypeRef values_wide_type(const widener *self, LLVMTypeRef type);
+LLVMTypeRef values_part_type(const widener *self, LLVMValueRef value, part which);
+bool values_has_part(const widener *self, LLVMValueRef value, part which);
+void values_define(widener *self, LLVMValueRef value, wide result);
+// Any value has a vector, and any that is not varying has a base and a guard.
+LLVMValueRef values_get(widener *self, LLVMValueRef value, part which);
+LLVMValueRef values_vector(widener *self, LLVMValueRef value);
+// The base of a uniform value, and otherwise the vector.
+LLVMValueRef values_natural(widener *self, LLVMValueRef value);
+LLVMValueRef values_splat(const widener *self, LLVMValueRef scalar);
+LLVMValueRef values_advance(LLVMValueRef base, LLVMValueRef distance);
+// The mask as a vector; and a vector of truth values as a mask, of active lanes only.
+LLVMValueRef values_active(const widener *self);
+LLVMValueRef values_to_mask(const widener *self, LLVMValueRef truths);
+// `vector` in the active lanes, and `otherwise` in the rest.
+LLVMValueRef values_or_else(const widener *self, LLVMValueRef vector, LLVMValueRef otherwise);
+// Element i of the result is element first + i * step / repeat of a, followed by b or else zeros.
+LLVMValueRef values_shuffle(LLVMValueRef a, LLVMValueRef b, unsigned count, unsigned first,
+                            unsigned step, unsigned repeat);
+// Stack memory for a value that is defined at `position`, and that no other round of its loop
+// needs.
+LLVMValueRef values_variable(widener *self, LLVMTypeRef type, size_t position);
+
+// arithmetic.c: for instructions that touch no memory.
+void arithmetic_widen(widener *self, LLVMValueRef instruction);
+LLVMValueRef arithmetic_vector(widener *self, LLVMValueRef instruction);
+// Whether its vector is built anew at each use, and so only where one is needed.
+bool arithmetic_is_deferred(LLVMValueRef instruction);
+
+// linear.c: the base and guard of such an instruction.
+wide linear_build(widener *self, LLVMValueRef instruction);
+// A copy of any instruction, on its operands' bases.
+LLVMValueRef linear_copy(widener *self, LLVMValueRef instruction);
+
+// memory.c and atomics.c
+void memory_widen_local(widener *self, LLVMValueRef local);
+void memory_widen_access(widener *self, LLVMValueRef access);
+void atomics_widen(widener *self, LLVMValueRef atomic);
+
+// calls.c
+void calls_widen(widener *self, LLVMValueRef call);
+LLVMValueRef calls_vector(widener *self, LLVMValueRef call);
+// `overloads` ends with NULL, and so does `arguments`.
+LLVMValueRef calls_intrinsic(const widener *self, const char *name, LLVMTypeRef *overloads,
+                             LLVMValueRef *arguments);
+#define INTRINSIC(self, name, type, ...) \
+    calls_intrinsic(self, name, (LLVMTypeRef[]){type, NULL}, (LLVMValueRef[]){__VA_ARGS__, NULL})
+
+// maths.c: NULL if libmvec has no twin of the function.
+LLVMValueRef maths_vector(widener *self, LLVMValueRef call);
+
+// serial.c: runs an instruction once for each active lane, and returns the results as a vector.
+// `build` makes one lane's result from its operands; NULL stands for a copy of the instruction.
+typedef LLVMValueRef lane_fn(widener *self, LLVMValueRef instruction, LLVMValueRef *operands);
+LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build);
+LLVMValueRef serial_copy(widener *self, LLVMValueRef instruction, LLVMValueRef *operands);
+// Room for any vector, until the next instruction is widened.
+LLVMValueRef serial_scratch(widener *self, size_t index);
