@@ -1,0 +1,127 @@
+// Grows a random kernel from a seed.
+#include "tree.h"
+
+#include <stdlib.h>
+
+#define MAX_DEPTH 3
+#define MAX_NODES 65536
+
+// What may happen at a place.
+typedef struct {
+    unsigned depth;
+    bool together;     // All threads that have not returned come here, or none.
+    bool round_agrees; // Among the threads of a block.
+    bool may_leave_loop;
+    bool may_return;
+} place;
+
+static struct {
+    uint64_t random;
+    bool with_warps;
+    term terms[MAX_NODES];
+    step steps[MAX_NODES];
+    unsigned term_count, step_count;
+} state;
+
+static unsigned below(unsigned limit) {
+    state.random = state.random * 6364136223846793005U + 1442695040888963407U;
+    return (unsigned)(state.random >> 33) % limit;
+}
+
+static const term *make_term(term_kind kind, unsigned value, const term *a, const term *b) {
+    if (state.term_count == MAX_NODES)
+        abort();
+    state.terms[state.term_count] = (term){kind, value, a, b};
+    return &state.terms[state.term_count++];
+}
+
+static const term *constant(unsigned value) {
+    return make_term(TERM_CONSTANT, value, NULL, NULL);
+}
+
+static const term *any_term(const place *here, unsigned depth, bool uniform) {
+    if (depth > 0 && below(4) != 0) {
+        const term *a = any_term(here, depth - 1, uniform);
+        const term *b = any_term(here, depth - 1, uniform || below(2));
+        return make_term(TERM_OPERATION, below(OPERATION_COUNT), a, b);
+    }
+    term_kind kind = below(here->round_agrees ? TERM_X : TERM_ROUND);
+    if (!uniform)
+        kind = below(2) ? TERM_VARIABLE : TERM_ROUND + below(4);
+    return make_term(kind, kind == TERM_VARIABLE ? below(VARIABLES) : below(70), NULL, NULL);
+}
+
+// Holds for about `in_eight` of eight threads: a range of them, or a scattering.
+static const term *condition(const place *here, bool uniform, unsigned in_eight) {
+    if (!uniform && below(3) == 0)
+        return make_term(TERM_OPERATION, OPERATION_below, make_term(TERM_THREAD, 0, NULL, NULL),
+                         constant(1 + below(24 * in_eight)));
+    const term *source = make_term(uniform ? TERM_BLOCK : TERM_GLOBAL, 0, NULL, NULL);
+    const term *mixed = make_term(TERM_OPERATION, OPERATION_mix, any_term(here, 1, uniform),
+                                  make_term(TERM_OPERATION, OPERATION_add, source, constant(99)));
+    return make_term(TERM_OPERATION, OPERATION_below,
+                     make_term(TERM_OPERATION, OPERATION_both, mixed, constant(7)),
+                     constant(in_eight));
+}
+
+static bool is_allowed(const place *here, step_kind kind) {
+    if (kind >= STEP_SHUFFLE)
+        return state.with_warps;
+    if (kind >= STEP_EXCHANGE)
+        return here->together;
+    if (kind == STEP_RETURN)
+        return here->may_return;
+    if (kind >= STEP_BREAK)
+        return here->may_leave_loop;
+    return kind < STEP_IF || here->depth < MAX_DEPTH;
+}
+
+static const step *any_body(place here, unsigned count);
+
+static void fill_nested(const place *here, step *made) {
+    const bool uniform = below(2);
+    place inner = *here;
+    inner.depth++;
+    inner.together &= uniform || made->kind == STEP_CALL;
+    if (made->kind == STEP_IF) {
+        made->a = condition(here, uniform, 4);
+    } else if (made->kind == STEP_CALL) {
+        inner.may_leave_loop = inner.may_return = false;
+    } else {
+        // Threads that leave a loop one by one must meet no barrier in it.
+        made->a = any_term(here, 1, uniform);
+        inner.may_leave_loop = !inner.together || below(3) == 0;
+        inner.together &= !inner.may_leave_loop;
+        inner.round_agrees = true;
+    }
+    made->body = any_body(inner, 1 + below(4));
+    if (made->kind == STEP_IF)
+        made->otherwise = any_body(inner, below(3));
+}
+
+static const step *any_body(place here, unsigned count) {
+    if (count == 0)
+        return NULL;
+    step *made = &state.steps[state.step_count++];
+    *made = (step){.variable = below(VARIABLES)};
+    do
+        made->kind = below(5) == 0 ? STEP_IF + below(2) : below(STEP_KINDS);
+    while (!is_allowed(&here, made->kind));
+    if (made->kind >= STEP_IF && made->kind <= STEP_CALL) {
+        fill_nested(&here, made);
+    } else if (made->kind >= STEP_BREAK && made->kind <= STEP_RETURN) {
+        made->a = condition(&here, below(4) == 0, made->kind == STEP_RETURN ? 1 : 2);
+    } else {
+        made->a = any_term(&here, 2, below(8) == 0);
+        made->b = any_term(&here, 1, below(2));
+    }
+    made->next = any_body(here, count - 1);
+    return made;
+}
+
+const step *tree_generate(uint64_t seed, bool with_warps) {
+    state.random = seed * 0x9E3779B97F4A7C15U;
+    state.with_warps = with_warps;
+    state.term_count = state.step_count = 0;
+    return any_body((place){.together = true, .round_agrees = true, .may_return = true}, 7);
+}

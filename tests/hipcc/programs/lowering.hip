@@ -1,0 +1,181 @@
+// Kernels that the lowering could get wrong in ways of its own. They hold on every route and
+// target.
+#include "expect.h"
+
+#include <climits>
+
+__global__ void reduce_in_lockstep(int *out) {
+    __shared__ int cells[128];
+    const unsigned t = threadIdx.x;
+    cells[t] = static_cast<int>(t * t);
+    __syncthreads();
+    if (t < 64)
+        cells[t] += cells[t + 64];
+    __syncthreads();
+    volatile int *v = cells;
+    if (t < 32)
+        for (unsigned n = 32; n > 0; n /= 2)
+            v[t] += v[t + n];
+    if (t == 0)
+        out[blockIdx.x] = v[0];
+}
+
+// The first warp waits for the last, with no barrier.
+__global__ void wait_for_later_warp(int *out) {
+    if (threadIdx.x == 0) {
+        while (atomicAdd(&out[0], 0) == 0)
+            continue;
+        out[1] = 7;
+    } else if (threadIdx.x == blockDim.x - 1) {
+        atomicExch(&out[0], 1);
+    }
+}
+
+__global__ void take_lock(int *out) {
+    for (bool done = false; !done;) {
+        if (atomicCAS(&out[0], 0, 1) == 0) {
+            __threadfence();
+            *static_cast<volatile int *>(&out[1]) += 1;
+            __threadfence();
+            atomicExch(&out[0], 0);
+            done = true;
+        }
+    }
+}
+
+// Some lanes of one warp leave a value behind and return.
+__global__ void read_from_returned(int *out) {
+    __shared__ int cells[40];
+    if (threadIdx.x < 20) {
+        __syncthreads();
+        out[threadIdx.x] = cells[threadIdx.x + 20];
+    } else {
+        cells[threadIdx.x] = static_cast<int>(threadIdx.x + blockIdx.x);
+    }
+}
+
+static __device__ int rotate(int *__restrict__ cells, int value) {
+    cells[threadIdx.x] = value;
+    __syncthreads();
+    cells[(threadIdx.x + 1) % blockDim.x] += 1000;
+    __syncthreads();
+    return cells[threadIdx.x];
+}
+
+__global__ void share_through_restrict(int *out) {
+    __shared__ int cells[96];
+    out[threadIdx.x] = rotate(cells, static_cast<int>(threadIdx.x));
+}
+
+static __device__ int count_down(int depth) {
+    return depth == 0 ? 0 : __syncthreads_count(threadIdx.x < 10) + 2 * count_down(depth - 1);
+}
+static __device__ int (*const steps[])(int) = {count_down, [](int x) { return -x; }};
+
+__global__ void recurse_through_pointer(int *out, int which) {
+    out[threadIdx.x] = steps[which](3);
+}
+
+__device__ int numbers[3] = {4, 5, 6};
+__device__ struct {
+    char tag;
+    int *last;
+} pointing = {'p', &numbers[2]};
+static __device__ int hidden;
+__constant__ int large_table[20000];
+
+__global__ void use_variables(int *out) {
+    out[0] = ++*pointing.last + hidden + large_table[19999];
+}
+
+struct Mixed {
+    char small;
+    long double wide;
+    bool flag;
+    short values[7];
+};
+
+__global__ void read_parameters(int *out, bool flag, Mixed mixed, char last, __int128 huge) {
+    out[threadIdx.x] =
+        mixed.values[threadIdx.x] + flag + mixed.flag + last + static_cast<int>(huge >> 100);
+    if (threadIdx.x == 0)
+        out[7] = sizeof(Mixed) * 100 + offsetof(Mixed, flag);
+}
+
+// A GPU gives some value for these, and never a signal.
+__global__ void divide_badly(int *out, int zero, int minus_one) {
+    out[threadIdx.x] = static_cast<int>(threadIdx.x) / zero + INT_MIN % minus_one;
+    out[32 + threadIdx.x] = INT_MIN / minus_one;
+    out[64] = 1;
+}
+
+// The index wraps around between two active lanes, which reach bytes 4 GiB apart.
+__global__ void wrap_index(char *bytes, unsigned start) {
+    bytes[start + threadIdx.x] = static_cast<char>(threadIdx.x + 1);
+}
+
+static __device__ const auto &position() {
+    return threadIdx;
+}
+
+__global__ void keep_local_arrays(int *out, int count) {
+    int local[9];
+    for (int i = 0; i < count; i++)
+        local[i] = i * static_cast<int>(position().x);
+    __syncthreads();
+    out[threadIdx.x] = local[threadIdx.x % count] + local[count - 1];
+}
+
+static void check_waiting() {
+    EXPECT(run(reduce_in_lockstep, 3, 128, 3) == std::vector<int>(3, 127 * 128 * 255 / 6));
+    EXPECT(run(wait_for_later_warp, 1, 256, 2)[1] == 7);
+    EXPECT(run(take_lock, 3, 70, 2)[1] == 210);
+    EXPECT(run(read_from_returned, 1, 40, 20)[19] == 39);
+    EXPECT(run(share_through_restrict, 1, 96, 96)[95] == 1095);
+    EXPECT(run(recurse_through_pointer, 2, 70, 70, 0) == std::vector<int>(70, 70));
+    EXPECT(run(recurse_through_pointer, 1, 1, 1, 1)[0] == -3);
+}
+
+// Each device has variables of its own.
+static void check_variables() {
+    int devices = 0;
+    OK(hipGetDeviceCount(&devices));
+    for (int device = devices - 1; device >= 0; device--) {
+        const int value = 100;
+        OK(hipSetDevice(device));
+        EXPECT(run(use_variables, 1, 1, 1)[0] == 7);
+        OK(hipMemcpyToSymbol(hidden, &value, sizeof value));
+        OK(hipMemcpyToSymbol(large_table, &value, sizeof value, 19999 * sizeof value));
+        EXPECT(run(use_variables, 1, 1, 1)[0] == 208);
+        int copy[3];
+        OK(hipMemcpyFromSymbol(copy, numbers, sizeof copy));
+        EXPECT(copy[0] == 4 && copy[2] == 8);
+    }
+}
+
+static void check_wrapping_index() {
+    const size_t size = size_t{1} << 32;
+    char *bytes = nullptr;
+    if (hipMalloc(&bytes, size) != hipSuccess) {
+        puts("skipped: the device has no 4 GiB for an index that wraps");
+        (void)hipGetLastError();
+        return;
+    }
+    wrap_index<<<1, 32>>>(bytes, UINT_MAX - 4);
+    char ends[2];
+    OK(hipMemcpy(&ends[0], bytes + size - 1, 1, hipMemcpyDeviceToHost));
+    OK(hipMemcpy(&ends[1], bytes, 1, hipMemcpyDeviceToHost));
+    EXPECT(ends[0] == 5 && ends[1] == 6);
+    OK(hipFree(bytes));
+}
+
+int main() {
+    check_waiting();
+    check_variables();
+    const auto read = run(read_parameters, 1, 7, 8, true, Mixed{1, 2, true, {0, 0, 0, 0, 0, 0, 30}},
+                          char{5}, __int128{3} << 100);
+    EXPECT(read[6] == 40 && read[7] == sizeof(Mixed) * 100 + offsetof(Mixed, flag));
+    EXPECT(run(divide_badly, 1, 32, 65, 0, -1)[64] == 1);
+    EXPECT(run(keep_local_arrays, 1, 70, 70, 9)[69] == 69 * (6 + 8));
+    check_wrapping_index();
+}
