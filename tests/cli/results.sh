@@ -24,12 +24,16 @@ has 'FAILED matrix pageable>device 4K: wrong bytes'
 changed '.runs += [.runs[0] | .facts.device = "1"]'
 exits 1 rosehip compare new.json sample.json
 has '^MISSING node7, device 1'
+changed '.runs[0].rows[0].case = "other"'
+exits 0 rosehip compare sample.json new.json
+has 'only in OLD: matrix pageable>device 4K'
+has 'only in NEW: matrix other 4K'
 changed '.runs[0].rows[].size += 1'
 refuses 'no row in common' compare sample.json new.json
 
 # As an editor may save it, and as a later release of the same format may write it.
 changed '.later = 1 | .runs[0].facts.later = "1" | .runs[0].rows[0].later = 1'
-{ printf '\xEF\xBB\xBF' && sed 's/$/\r/' new.json; } >saved.json
+{ printf '\xEF\xBB\xBF' && sed 's/4096/4096.0/; s/$/\r/' new.json; } >saved.json
 exits 0 rosehip compare sample.json saved.json
 has 'rows compared: 8;'
 
@@ -48,7 +52,7 @@ done <<'CASES'
 .runs = []#no runs
 del(.runs[0].rows[2].case)#run 1: row 3: .*case
 .runs[0].rows[1].size = -1#row 2: .*negative
-.runs[0].rows[0].rosehip.seconds[1] = "1e-6"#row 1: item 2 of "seconds"
+.runs[0].rows[0].rosehip.seconds[1] = "1e-6"#row 1: "rosehip": item 2 of "seconds"
 CASES
 [[ ! -e page.html ]] || fail "a bad file left a page"
 refuses 'would overwrite the results' report sample.json -o ./sample.json

@@ -17,7 +17,8 @@ add_executable(rosehip_tool
     trace/chrome.c trace/habits.c trace/log.c trace/totals.c trace/trace.c
     verify/options.c verify/soak.c verify/verify.c
     workloads/allocation.c workloads/catalog.c workloads/copies.c workloads/fresh.c
-    workloads/kernels.c workloads/timing.c workloads/transfer.c workloads/virtual.c)
+    workloads/kernels.c workloads/managed.c workloads/timing.c workloads/transfer.c
+    workloads/virtual.c)
 set_target_properties(rosehip_tool PROPERTIES OUTPUT_NAME rosehip INSTALL_RPATH "")
 target_include_directories(rosehip_tool PRIVATE .)
 target_link_libraries(rosehip_tool PRIVATE

@@ -19,6 +19,8 @@ static const struct {
     size_t offset;
 } symbols[] = {RUNTIME_CALLS(AS_ROW)};
 
+#define CUDA_13 13000
+
 // Symbols are global, so that a plug-in of kernels registers with the runtime that was chosen.
 #define LOAD_FLAGS (RTLD_NOW | RTLD_GLOBAL)
 
@@ -57,6 +59,27 @@ rh_status runtime_find(void *library, const char *symbol, void *function_out) {
     return address != NULL ? RH_OK : rh_fail(RH_NOT_SUPPORTED, "the library has no %s", symbol);
 }
 
+static hipError_t (*cuda_batch)(void **dsts, void **srcs, size_t *sizes, size_t count,
+                                hipMemcpyAttributes *attributes, size_t *first_copies,
+                                size_t attribute_count, hipStream_t stream);
+
+static hipError_t batch_without_index(void **dsts, void **srcs, size_t *sizes, size_t count,
+                                      hipMemcpyAttributes *attributes, size_t *first_copies,
+                                      size_t attribute_count, size_t *failed, hipStream_t stream) {
+    (void)failed;
+    return cuda_batch(dsts, srcs, sizes, count, attributes, first_copies, attribute_count, stream);
+}
+
+// CUDA 13 renamed one call, and dropped an argument of another.
+static void adapt_to_cuda_13(void) {
+    int version = 0;
+    if (CALL(RuntimeGetVersion, (&version)) != RH_OK || version < CUDA_13)
+        return;
+    (void)runtime_find(RTLD_DEFAULT, "cudaMemPrefetchAsync", &runtime.MemPrefetchAsync_v2);
+    if (runtime_find(RTLD_DEFAULT, "cudaMemcpyBatchAsync", &cuda_batch) == RH_OK)
+        runtime.MemcpyBatchAsync = batch_without_index;
+}
+
 rh_status runtime_open(const char *library) {
     // HIP's calls give only a code: the runtime's log is where a failure's cause is said.
     setenv("ROSEHIP_LOG", "error", 0);
@@ -75,6 +98,8 @@ rh_status runtime_open(const char *library) {
                        library);
     runtime.is_rosehip = dlsym(RTLD_DEFAULT, "rh_fail") != NULL; // From its core library.
     runtime.path = file.dli_fname;
+    if (runtime.is_cuda)
+        adapt_to_cuda_13();
     return RH_OK;
 }
 

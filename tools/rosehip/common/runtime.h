@@ -7,7 +7,7 @@
 
 #include "base/status.h"
 
-// Each row is a HIP call without its prefix, and its CUDA twin, if it needs one. Twins take the
+// Each row is a HIP call without its prefix, and its CUDA twin, if that is exact. Twins take the
 // same arguments, and every structure and constant that the tool passes has the same layout and
 // value in both.
 #define RUNTIME_CALLS(X)                                            \
@@ -27,6 +27,9 @@
     X(MemGetInfo, "cudaMemGetInfo")                                 \
     X(Malloc, "cudaMalloc")                                         \
     X(MallocManaged, "cudaMallocManaged")                           \
+    X(MallocPitch, "cudaMallocPitch")                               \
+    X(MallocArray, "cudaMallocArray")                               \
+    X(FreeArray, "cudaFreeArray")                                   \
     X(Free, "cudaFree")                                             \
     X(MallocAsync, "cudaMallocAsync")                               \
     X(FreeAsync, "cudaFreeAsync")                                   \
@@ -38,6 +41,10 @@
     X(MemcpyAsync, "cudaMemcpyAsync")                               \
     X(Memcpy2D, "cudaMemcpy2D")                                     \
     X(Memcpy3D, "cudaMemcpy3D")                                     \
+    X(Memcpy2DToArrayAsync, "cudaMemcpy2DToArrayAsync")             \
+    X(Memcpy2DFromArrayAsync, "cudaMemcpy2DFromArrayAsync")         \
+    X(MemcpyBatchAsync, "")                                         \
+    X(MemPrefetchAsync_v2, "cudaMemPrefetchAsync_v2")               \
     X(MemsetAsync, "cudaMemsetAsync")                               \
     X(Memset2DAsync, "cudaMemset2DAsync")                           \
     X(StreamCreate, "cudaStreamCreate")                             \
@@ -73,7 +80,7 @@ extern runtime_table runtime;
 #define RUNTIME_OWN ""
 #define RUNTIME_CUDA "cuda"
 
-// Loads RUNTIME_OWN, RUNTIME_CUDA or the libamdhip64 at a path. It makes no call into it.
+// Loads RUNTIME_OWN, RUNTIME_CUDA or the libamdhip64 at a path. It does not start it.
 rh_status runtime_open(const char *library);
 
 // Finds a function that is not in the table.

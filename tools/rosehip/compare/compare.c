@@ -7,6 +7,7 @@
 #include "results/json.h"
 
 #define DEFAULT_PERCENT 10
+#define UNMATCHED_SHOWN 5
 
 static const struct argp_option option_table[] = {
     {"threshold", 't', "PERCENT", 0, "The least change of time that counts (default 10)", 0},
@@ -83,20 +84,29 @@ static void compare_rows(comparison *self, const result_row *old, const result_r
     }
 }
 
+static void list_unmatched(comparison *self, const result_run *own, const result_run *other,
+                           const char *name) {
+    size_t count = 0;
+    for (size_t i = 0; i < own->row_count; i++)
+        if (run_find_row(other, &own->rows[i], i) == NULL && count++ < UNMATCHED_SHOWN)
+            printf(" only in %s: %s\n", name, row_name(&own->rows[i]).text);
+    if (count > UNMATCHED_SHOWN)
+        printf(" only in %s: %zu more\n", name, count - UNMATCHED_SHOWN);
+    self->unmatched += count;
+}
+
 static void compare_runs(comparison *self, const result_run *old, const result_run *new) {
     puts(run_name(new).text);
     for (fact i = 0; i < FACT_COUNT; i++)
         if (i != FACT_DATE && strcmp(old->facts[i], new->facts[i]) != 0)
             printf(" %s was '%s', is '%s'\n", fact_keys[i], old->facts[i], new->facts[i]);
-    size_t common = 0;
     for (size_t i = 0; i < old->row_count; i++) {
         const result_row *row = run_find_row(new, &old->rows[i], i);
         if (row != NULL)
             compare_rows(self, &old->rows[i], row);
-        common += row != NULL;
     }
-    self->unmatched += old->row_count - common;
-    self->unmatched += new->row_count > common ? new->row_count - common : 0;
+    list_unmatched(self, old, new, "OLD");
+    list_unmatched(self, new, old, "NEW");
     if (new->interrupted)
         puts(" NEW was interrupted");
 }

@@ -15,6 +15,7 @@
 // Times outside these are no measurements, and would overflow the figures made from them.
 #define LEAST_SECONDS 1e-12
 #define MOST_SECONDS 1e6
+#define MOST_COUNTED 0x1p62
 // A run of every workload at the most sizes that --sizes takes stays below this.
 #define MOST_ROWS 32768
 
@@ -85,32 +86,47 @@ static rh_status unpack_outcome(const json_t *object, outcome *side) {
     return RH_OK;
 }
 
-static rh_status unpack_row(json_t *object, result_row *row) {
-    const char *workload = NULL;
-    const char *label = NULL;
-    const char *mean = NULL;
-    json_int_t size = 0;
-    json_int_t bytes = 0;
-    json_t *sides[SIDE_COUNT] = {NULL};
-    json_error_t error;
-    if (json_unpack_ex(object, &error, 0, "{ss ss sI sI ss sF so s?o}", "workload", &workload,
-                       "case", &label, "size", &size, "bytes", &bytes, "mean", &mean, "target",
-                       &row->target, side_names[0], &sides[0], side_names[1], &sides[1]) != 0)
-        return rh_fail(RH_BAD_ARGUMENT, "%s", error.text);
-    if (size < 0 || bytes < 0 || row->target < 0)
-        return rh_fail(RH_BAD_ARGUMENT, "\"size\", \"bytes\" or \"target\" is negative");
-    text_set(row->workload, sizeof row->workload, "%s", workload);
-    text_set(row->label, sizeof row->label, "%s", label);
-    text_set(row->mean, sizeof row->mean, "%s", mean);
-    row->size = (uint64_t)size;
-    row->bytes = (uint64_t)bytes;
-    RH_TRY(unpack_outcome(sides[0], &row->sides[0]));
-    if (sides[1] == NULL || json_is_null(sides[1]))
-        return RH_OK;
-    return unpack_outcome(sides[1], &row->sides[1]);
+static rh_status get_text(const json_t *object, const char *key, char *text, size_t size) {
+    const char *value = json_string_value(json_object_get(object, key));
+    if (value == NULL)
+        return rh_fail(RH_BAD_ARGUMENT, "\"%s\" is missing, or is not a string", key);
+    text_set(text, size, "%s", value);
+    return RH_OK;
 }
 
-static rh_status unpack_run(json_t *object, result_run *run) {
+static rh_status get_number(const json_t *object, const char *key, double *number) {
+    const json_t *value = json_object_get(object, key);
+    *number = json_number_value(value);
+    if (!json_is_number(value) || *number < 0 || *number > MOST_COUNTED)
+        return rh_fail(RH_BAD_ARGUMENT, "\"%s\" is missing, negative, too large or no number", key);
+    return RH_OK;
+}
+
+// Tools that rewrite JSON may spell 4096 as 4096.0.
+static rh_status get_count(const json_t *object, const char *key, uint64_t *count) {
+    double number = 0;
+    RH_TRY(get_number(object, key, &number));
+    *count = (uint64_t)number;
+    return (double)*count == number ? RH_OK : rh_fail(RH_BAD_ARGUMENT, "\"%s\" is not whole", key);
+}
+
+static rh_status unpack_row(const json_t *object, result_row *row) {
+    RH_TRY(get_text(object, "workload", row->workload, sizeof row->workload));
+    RH_TRY(get_text(object, "case", row->label, sizeof row->label));
+    RH_TRY(get_text(object, "mean", row->mean, sizeof row->mean));
+    RH_TRY(get_count(object, "size", &row->size));
+    RH_TRY(get_count(object, "bytes", &row->bytes));
+    RH_TRY(get_number(object, "target", &row->target));
+    for (side_index i = 0; i < SIDE_COUNT; i++) {
+        const json_t *side = json_object_get(object, side_names[i]);
+        const bool absent = i == SIDE_BASELINE && (side == NULL || json_is_null(side));
+        if (!absent && unpack_outcome(side, &row->sides[i]) != RH_OK)
+            return command_fail_in(RH_BAD_ARGUMENT, "\"%s\"", side_names[i]);
+    }
+    return RH_OK;
+}
+
+static rh_status unpack_run(const json_t *object, result_run *run) {
     const json_t *facts = json_object_get(object, "facts");
     const json_t *rows = json_object_get(object, "rows");
     if (!json_is_object(facts) || !json_is_array(rows))
@@ -143,8 +159,10 @@ static rh_status unpack_file(const json_t *root, const char *name, results *all)
                        "a newer rosehip",
                        name, version, FORMAT_VERSION);
     const json_t *runs = json_object_get(root, "runs");
-    if (version < 1 || json_array_size(runs) == 0)
-        return rh_fail(RH_BAD_ARGUMENT, "%s has no format version or no runs", name);
+    if (version < 1)
+        return rh_fail(RH_BAD_ARGUMENT, "%s: \"version\" is not a number from 1 up", name);
+    if (json_array_size(runs) == 0)
+        return rh_fail(RH_BAD_ARGUMENT, "%s has no runs", name);
     for (size_t i = 0; i < json_array_size(runs); i++)
         if (unpack_run(json_array_get(runs, i), results_add_run(all)) != RH_OK)
             return command_fail_in(RH_BAD_ARGUMENT, "%s: run %zu", name, i + 1);

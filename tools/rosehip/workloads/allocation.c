@@ -9,6 +9,7 @@
 
 #define LIVE_BLOCKS 16
 #define SMALLEST_BLOCK 256
+#define ROW_BYTES 1000
 // Random choices are drawn beforehand, since drawing one takes about as long as a fast allocation.
 #define CHOICES 2048
 
@@ -114,6 +115,13 @@ static rh_status acquire_device(void **block, size_t size, hipStream_t stream) {
     return CALL(Malloc, (block, size));
 }
 
+// At least `size` bytes, as rows.
+static rh_status acquire_pitched(void **block, size_t size, hipStream_t stream) {
+    (void)stream;
+    size_t pitch = 0;
+    return CALL(MallocPitch, (block, &pitch, ROW_BYTES, rh_divide_up(size, ROW_BYTES)));
+}
+
 static rh_status acquire_managed(void **block, size_t size, hipStream_t stream) {
     (void)stream;
     return memory_acquire(KIND_MANAGED, size, block);
@@ -126,6 +134,10 @@ static rh_status release_device(void *block, hipStream_t stream) {
 
 rh_status allocate_device(const trial *run, sample *out) {
     return time_churn(run, (allocator){acquire_device, release_device}, out);
+}
+
+rh_status allocate_pitched(const trial *run, sample *out) {
+    return time_churn(run, (allocator){acquire_pitched, release_device}, out);
 }
 
 rh_status allocate_managed(const trial *run, sample *out) {

@@ -1,4 +1,6 @@
 // Workloads that time a series of copies or fills.
+#include <string.h>
+
 #include "base/util.h"
 #include "workloads/timing.h"
 #include "workloads/transfer.h"
@@ -10,6 +12,7 @@
 #define MOST_ROWS 65536
 #define BOX_DEPTH 16
 #define FILL_ROW_BYTES 5000
+#define ARRAY_ROW_BYTES 8000
 
 typedef rh_status issue_fn(const transfer *move, const piece *part, hipStream_t stream);
 
@@ -59,6 +62,40 @@ static rh_status issue_3d(const transfer *move, const piece *part, hipStream_t s
         .kind = move->direction,
     };
     return CALL(Memcpy3D, (&box));
+}
+
+// The first piece issues them all.
+static rh_status issue_batch(const transfer *move, const piece *part, hipStream_t stream) {
+    if (part != move->pieces)
+        return RH_OK;
+    void *to[TRANSFER_PIECES];
+    void *from[TRANSFER_PIECES];
+    size_t sizes[TRANSFER_PIECES];
+    for (size_t i = 0; i < move->piece_count; i++) {
+        to[i] = move->destination + part[i].to;
+        from[i] = move->source + part[i].from;
+        sizes[i] = part[i].size;
+    }
+    hipMemcpyAttributes in_order = {.srcAccessOrder = hipMemcpySrcAccessOrderStream};
+    size_t first = 0;
+    size_t failed = 0;
+    return CALL(MemcpyBatchAsync,
+                (to, from, sizes, move->piece_count, &in_order, &first, 1, &failed, stream));
+}
+
+static hipArray_t array;
+
+static rh_status issue_through_array(const transfer *move, const piece *part, hipStream_t stream) {
+    TRY_CALL(Memcpy2DToArrayAsync, (array, 0, 0, move->source + part->from, part->from_pitch,
+                                    part->size, part->count, hipMemcpyHostToDevice, stream));
+    return CALL(Memcpy2DFromArrayAsync, (move->destination + part->to, part->to_pitch, array, 0, 0,
+                                         part->size, part->count, hipMemcpyDeviceToHost, stream));
+}
+
+static rh_status issue_by_libc(const transfer *move, const piece *part, hipStream_t stream) {
+    (void)stream;
+    memcpy(move->destination + part->to, move->source + part->from, part->size);
+    return RH_OK;
 }
 
 static rh_status issue_fill(const transfer *move, const piece *part, hipStream_t stream) {
@@ -153,8 +190,12 @@ rh_status copy_both_ways(const trial *run, sample *out) {
     return series_time(all, out);
 }
 
-rh_status copy_scattered(const trial *run, sample *out) {
-    series *all = series_start(run, issue_queued, run->threads);
+rh_status copy_by_libc(const trial *run, sample *out) {
+    return series_time(series_of_copies(run, issue_by_libc, 1), out);
+}
+
+static rh_status time_scattered(const trial *run, issue_fn *issue, sample *out) {
+    series *all = series_start(run, issue, run->threads);
     const size_t count = rh_clamp(series_bytes(run) / run->size, 1, TRANSFER_PIECES);
     uint64_t random = run->seed;
     for (uint32_t i = 0; i < all->count; i++) {
@@ -167,6 +208,14 @@ rh_status copy_scattered(const trial *run, sample *out) {
     RH_TRY(series_time(all, out));
     out->bytes = 0;
     return RH_OK;
+}
+
+rh_status copy_scattered(const trial *run, sample *out) {
+    return time_scattered(run, issue_queued, out);
+}
+
+rh_status copy_batch(const trial *run, sample *out) {
+    return time_scattered(run, issue_batch, out);
 }
 
 // The device's pitch is aligned as hipMallocPitch might leave it, and the host's is odd.
@@ -203,6 +252,18 @@ rh_status copy_3d(const trial *run, sample *out) {
         slice.to += outer_height * slice.to_pitch;
     }
     return series_time(all, out);
+}
+
+rh_status copy_through_array(const trial *run, sample *out) {
+    const hipChannelFormatDesc bytes = {.x = 8, .f = hipChannelFormatKindUnsigned};
+    const size_t width = rh_min(ARRAY_ROW_BYTES, run->size);
+    TRY_CALL(MallocArray, (&array, &bytes, width, run->size / width, 0));
+    series *all = series_start(run, issue_through_array, 1);
+    transfer_add_rows(all->moves, rows_of(run, width, run->size / width), 0, 0);
+    const rh_status status = series_time(all, out);
+    out->bytes *= 2;
+    TRY_CALL(FreeArray, (array));
+    return status;
 }
 
 static rh_status time_fills(series *all, sample *out) {

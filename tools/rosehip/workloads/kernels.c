@@ -7,8 +7,10 @@
 
 #define KERNEL_NAME "rosehip_count"
 #define LAUNCHES_PER_WAIT 512
+#define QUICK_LAUNCHES_PER_WAIT 32
 
 typedef struct {
+    size_t launches_per_wait;
     hipStream_t stream;
     hipEvent_t before;
     hipEvent_t after;
@@ -45,8 +47,12 @@ static rh_status launch(probe *self) {
     return CALL(LaunchKernel, (kernel, one, one, arguments, 0, self->stream));
 }
 
+static size_t series_length(const trial *run) {
+    return run->quick ? QUICK_LAUNCHES_PER_WAIT : LAUNCHES_PER_WAIT;
+}
+
 static rh_status probe_init(const trial *run, probe *self) {
-    *self = (probe){0};
+    *self = (probe){.launches_per_wait = series_length(run)};
     if (kernel == NULL)
         RH_TRY(runtime.is_cuda ? load_ptx() : load_plug_in());
     RH_TRY(timing_stream(run, 0, &self->stream));
@@ -85,7 +91,7 @@ static rh_status launch_series(probe *self, size_t length, size_t count) {
 }
 
 static rh_status repeat_series(void *self, size_t count) {
-    return launch_series(self, LAUNCHES_PER_WAIT, count);
+    return launch_series(self, ((probe *)self)->launches_per_wait, count);
 }
 
 static rh_status repeat_launch_and_wait(void *self, size_t count) {
@@ -117,7 +123,7 @@ static rh_status repeat_timed_launch(void *context, size_t count) {
 
 rh_status launch_queued(const trial *run, sample *out) {
     RH_TRY(time_probe(run, repeat_series, out));
-    out->seconds /= LAUNCHES_PER_WAIT;
+    out->seconds /= (double)series_length(run);
     return RH_OK;
 }
 
