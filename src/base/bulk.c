@@ -2,8 +2,9 @@
 
 #include "base/util.h"
 
+#include <cpuid.h>
 #include <immintrin.h>
-#include <stdatomic.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,23 +12,46 @@
 #define SMALLEST_SHARED_BYTES (32 * RH_KIB)
 #define SMALLEST_PIECE_BYTES (8 * RH_KIB)
 // Small enough that a slow thread holds the others up by little.
-#define LARGEST_PIECE_BYTES (256 * RH_KIB)
+#define LARGEST_PIECE_BYTES (64 * RH_KIB)
+// One thread takes more than a time slice over this.
+#define LEAST_LONG_JOB_BYTES (32 * RH_MIB)
 // With fewer threads than this, the shared cache outruns them all until a copy no longer fits in
 // it.
 #define MANY_THREADS 8
+#define LEAST_STREAMED_BYTES (512 * RH_KIB)
+// A device moves lines that sit in a core's own cache at half the link's rate. Demoting them cures
+// that, but costs each thread a third of its speed, so it pays only with enough of them.
+#define THREADS_TO_DEMOTE_DST 12
+#define THREADS_TO_DEMOTE_SRC 7
+// Streaming a row takes whole lines, and plain stores at both ends.
+#define NARROWEST_STREAMED_ROW 512
 // A row costs at least a cache line's time, however narrow it is.
 #define LEAST_ROW_COST RH_CACHE_LINE
 // The prefetchers follow one stream in a page, so reading four pages at once is a quarter faster.
 #define STREAMED_PAGES 4
 #define PREFETCH_DISTANCE 256
+#define PREFETCHED_BYTES (4 * RH_KIB)
 
-rh_stores rh_stores_for(size_t bytes) {
-    static atomic_size_t threshold; // Asking for the cache's size traps in a virtual machine.
-    if (atomic_load_explicit(&threshold, memory_order_relaxed) == 0) {
-        const size_t cache = rh_clamp((size_t)sysconf(_SC_LEVEL3_CACHE_SIZE), RH_MIB, 64 * RH_MIB);
-        threshold = rh_workers_width() >= MANY_THREADS ? rh_min(cache / 2, 2 * RH_MIB) : cache / 2;
-    }
-    return bytes >= threshold ? RH_STORES_STREAMED : RH_STORES_CACHED;
+static struct {
+    size_t least_streamed_bytes;
+    bool demotes_dst, demotes_src;
+} tuning;
+
+// Once, since asking the processor traps in a virtual machine.
+static void tune(void) {
+    const size_t cache = rh_clamp((size_t)sysconf(_SC_LEVEL3_CACHE_SIZE), RH_MIB, 64 * RH_MIB);
+    const uint32_t threads = rh_workers_width();
+    unsigned unused;
+    unsigned features = 0;
+    __get_cpuid_count(7, 0, &unused, &unused, &features, &unused);
+    tuning.least_streamed_bytes = threads >= MANY_THREADS ? LEAST_STREAMED_BYTES : cache / 2;
+    tuning.demotes_dst = (features & bit_CLDEMOTE) != 0 && threads >= THREADS_TO_DEMOTE_DST;
+    tuning.demotes_src = (features & bit_CLDEMOTE) != 0 && threads >= THREADS_TO_DEMOTE_SRC;
+}
+
+__attribute__((target("cldemote"))) static void demote(const char *base, size_t size) {
+    for (size_t at = 0; at < size; at += RH_CACHE_LINE)
+        _cldemote(base + at);
 }
 
 __attribute__((target("avx"))) static inline void stream_line(char *dst, const char *src) {
@@ -52,7 +76,6 @@ __attribute__((target("avx"))) static void stream(char *dst, const char *src, si
     for (; size - done >= RH_CACHE_LINE; done += RH_CACHE_LINE)
         stream_line(dst + done, src + done);
     memcpy(dst + done, src + done, size - done);
-    _mm_sfence();
 }
 
 // Inlined with a constant width, this moves a narrow row without a call.
@@ -63,10 +86,10 @@ static inline __attribute__((always_inline)) void copy_rows(rh_side dst, rh_side
 }
 
 static void copy_slice(const rh_bulk *bulk, rh_side dst, rh_side src, size_t width, size_t height) {
-    if (bulk->stores == RH_STORES_STREAMED && width >= RH_PAGE_BYTES &&
-        __builtin_cpu_supports("avx")) {
+    if (bulk->streamed && width >= NARROWEST_STREAMED_ROW && __builtin_cpu_supports("avx")) {
         for (size_t y = 0; y < height; y++)
             stream(dst.base + y * dst.pitch, src.base + y * src.pitch, width);
+        _mm_sfence();
     } else if (width == 1) {
         copy_rows(dst, src, 1, height);
     } else if (width == 4) {
@@ -112,8 +135,15 @@ static void run_piece(void *context, uint32_t piece) {
     while (offset < end) {
         const rh_box part = rh_box_part(&bulk->box, offset, end - offset);
         run_part(bulk, &part);
+        if (bulk->demotes_dst || bulk->demotes_src)
+            demote(bulk->demotes_dst ? part.dst.base : part.src.base, rh_box_bytes(&part));
         offset += rh_box_bytes(&part);
     }
+}
+
+void rh_bulk_prefetch(const char *base, size_t size) {
+    for (size_t at = 0; at < rh_min(size, PREFETCHED_BYTES); at += RH_CACHE_LINE)
+        __builtin_prefetch(base + at, 0, 2);
 }
 
 static void start(rh_bulk *bulk) {
@@ -127,11 +157,22 @@ static void start(rh_bulk *bulk) {
     const size_t cost = rh_clamp(share, SMALLEST_PIECE_BYTES, LARGEST_PIECE_BYTES);
     // Whole lines, which also keeps a fill's pattern in step.
     bulk->piece_bytes = rh_round_up(cost / weight, RH_CACHE_LINE);
-    bulk->job = rh_job_start(run_piece, bulk, (uint32_t)rh_divide_up(bytes, bulk->piece_bytes));
+    const uint32_t pieces = (uint32_t)rh_divide_up(bytes, bulk->piece_bytes);
+    if (bytes >= LEAST_LONG_JOB_BYTES)
+        rh_parallel_for(run_piece, bulk, pieces);
+    else
+        bulk->job = rh_job_start(run_piece, bulk, pieces);
 }
 
-void rh_bulk_start(rh_bulk *bulk, const rh_box *box, rh_stores stores) {
-    *bulk = (rh_bulk){.box = *box, .stores = stores};
+void rh_bulk_start(rh_bulk *bulk, const rh_box *box, rh_bulk_use use, size_t total_bytes) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, tune);
+    *bulk = (rh_bulk){.box = *box,
+                      .streamed = total_bytes >= tuning.least_streamed_bytes,
+                      .demotes_dst = tuning.demotes_dst && use == RH_BULK_TO_DEVICE,
+                      .demotes_src = tuning.demotes_src && use == RH_BULK_FROM_DEVICE};
+    if (use == RH_BULK_TO_DEVICE) // The other way to keep lines out of a core's cache.
+        bulk->streamed = !tuning.demotes_dst && total_bytes >= SMALLEST_SHARED_BYTES;
     start(bulk);
 }
 
@@ -141,13 +182,13 @@ void rh_bulk_finish(rh_bulk *bulk) {
 
 void rh_bulk_copy(const rh_box *box) {
     if (rh_box_is_linear(box) &&
-        (box->width < SMALLEST_SHARED_BYTES || rh_workers_width() == 1 ||
+        (box->width < SMALLEST_SHARED_BYTES ||
          rh_overlap(box->dst.base, box->width, box->src.base, box->width))) {
         memmove(box->dst.base, box->src.base, box->width);
         return;
     }
     rh_bulk bulk;
-    rh_bulk_start(&bulk, box, rh_stores_for(rh_box_bytes(box)));
+    rh_bulk_start(&bulk, box, RH_BULK_WITHIN_HOST, rh_box_bytes(box));
     rh_bulk_finish(&bulk);
 }
 

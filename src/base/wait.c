@@ -5,15 +5,12 @@
 #include <immintrin.h>
 #include <limits.h>
 #include <linux/futex.h>
-#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define HAS_SLEEPER (UINT32_C(1) << 31)
 // A pause takes about 40 ns, so the clock is read every microsecond or so.
 #define TURNS_PER_CLOCK_READ 32
-// Every 10 us the spinner offers its CPU, in case the thread that it waits for is queued on it.
-#define TURNS_PER_YIELD 256
 #define NAP (50 * RH_MICROSECOND)
 
 bool rh_spin_again(rh_spin *spin) {
@@ -22,8 +19,6 @@ bool rh_spin_again(rh_spin *spin) {
     _mm_pause();
     if (++spin->turns % TURNS_PER_CLOCK_READ != 0)
         return true;
-    if (spin->turns % TURNS_PER_YIELD == 0)
-        sched_yield();
     const uint64_t now = rh_now();
     if (spin->deadline == 0)
         spin->deadline = now + spin->nanoseconds;

@@ -7,13 +7,20 @@
 #include "base/wait.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <stdalign.h>
 #include <string.h>
 
 #define SLOT_COUNT 64
 // Longer than the link takes to move one staged segment, so workers stay awake through a copy.
-#define WORKER_SPIN (250 * RH_MICROSECOND)
+#define IDLE_ROUNDS 20
+#define ROUND (10 * RH_MICROSECOND)
+// A worker that loses its CPU while it holds a piece delays the job by a time slice, which is
+// longer than a brief job takes alone. Each one that meets a crowd means one fewer for those, for a
+// while.
+#define CROWDED_YIELD (500 * RH_MICROSECOND)
+#define CROWD_MEMORY (500 * RH_MILLISECOND)
 #define CALLER_SPIN (100 * RH_MICROSECOND)
 // Waking a thread costs the waker 3 us. So the caller wakes one, and each of those wakes several.
 #define WAKE_FAN_OUT 4
@@ -34,6 +41,9 @@ static struct {
     alignas(RH_CACHE_LINE) _Atomic uint64_t taken;   // A bit for each slot in use.
     alignas(RH_CACHE_LINE) atomic_uint awake;        // Workers that run, or are owed a wake-up.
     atomic_uint owed;
+    atomic_uint long_jobs;
+    atomic_uint crowded;
+    _Atomic uint64_t crowded_until;
     atomic_uint asleep;
     sem_t wake_ups;
 } pool;
@@ -106,15 +116,38 @@ static void recruit(unsigned wanted) {
     }
 }
 
+// If others want this CPU, they should have it now and not in the middle of a piece.
+static bool yield_finds_crowd(void) {
+    const uint64_t start = rh_now();
+    sched_yield();
+    const uint64_t now = rh_now();
+    if (now - start < CROWDED_YIELD)
+        return false;
+    if (pool.crowded == 0)
+        pool.crowded_until = now + CROWD_MEMORY;
+    pool.crowded++;
+    return true;
+}
+
+static unsigned uncrowded_workers(void) {
+    if (pool.crowded > 0 && rh_now() > pool.crowded_until)
+        pool.crowded = 0;
+    return width - 1 - (unsigned)rh_min(pool.crowded, width - 1);
+}
+
 static void work_until_idle(void) {
-    rh_spin spin = {.nanoseconds = WORKER_SPIN};
-    do {
-        const uint64_t offered = atomic_load_explicit(&pool.offered, memory_order_relaxed);
-        if (offered != 0) {
-            work_on(&pool.slots[rh_lowest_bit(offered)]);
-            spin = (rh_spin){.nanoseconds = WORKER_SPIN};
+    for (unsigned idle_rounds = 0; idle_rounds < IDLE_ROUNDS;) {
+        rh_spin spin = {.nanoseconds = ROUND};
+        uint64_t offered;
+        while ((offered = atomic_load_explicit(&pool.offered, memory_order_relaxed)) == 0 &&
+               rh_spin_again(&spin)) {
         }
-    } while (rh_spin_again(&spin));
+        if (offered != 0)
+            work_on(&pool.slots[rh_lowest_bit(offered)]);
+        idle_rounds = offered != 0 ? 0 : idle_rounds + 1;
+        if (yield_finds_crowd())
+            return;
+    }
 }
 
 static void *worker_main(void *unused) {
@@ -123,7 +156,7 @@ static void *worker_main(void *unused) {
         work_until_idle();
         atomic_fetch_add(&pool.asleep, 1);
         const unsigned awake = atomic_fetch_sub(&pool.awake, 1);
-        if (atomic_load(&pool.offered) != 0) // That job counted on this worker.
+        if (pool.long_jobs > 0 && pool.offered != 0) // That job counted on this worker.
             recruit(awake);
         while (sem_wait(&pool.wake_ups) != 0) {
         }
@@ -141,7 +174,7 @@ static struct rh_job_slot *take_slot(void) {
     return NULL;
 }
 
-rh_job rh_job_start(rh_piece_fn *run, void *context, uint32_t count) {
+static rh_job start(rh_piece_fn *run, void *context, uint32_t count, bool brief) {
     struct rh_job_slot *slot = count > 1 && rh_workers_width() > 1 ? take_slot() : NULL;
     if (slot == NULL) {
         for (uint32_t piece = 0; piece < count; piece++)
@@ -154,8 +187,12 @@ rh_job rh_job_start(rh_piece_fn *run, void *context, uint32_t count) {
     rh_latch_set(&slot->unfinished, count);
     atomic_fetch_or(&pool.offered, bit_of(slot)); // First, since the last claim clears it.
     atomic_store_explicit(&slot->unclaimed, (int)count, memory_order_release);
-    recruit((unsigned)rh_min(count, width) - 1);
+    recruit((unsigned)rh_min(count - 1, brief ? uncrowded_workers() : width - 1));
     return (rh_job){slot};
+}
+
+rh_job rh_job_start(rh_piece_fn *run, void *context, uint32_t count) {
+    return start(run, context, count, true);
 }
 
 void rh_job_finish(rh_job *job) {
@@ -168,6 +205,9 @@ void rh_job_finish(rh_job *job) {
 }
 
 void rh_parallel_for(rh_piece_fn *run, void *context, uint32_t count) {
-    rh_job job = rh_job_start(run, context, count);
+    (void)rh_workers_width();
+    pool.long_jobs++;
+    rh_job job = start(run, context, count, false);
     rh_job_finish(&job);
+    pool.long_jobs--;
 }

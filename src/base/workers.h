@@ -16,8 +16,9 @@ typedef struct {
 uint32_t rh_workers_width(void);
 
 // Offers pieces 0 to count - 1, which are claimed in rising order. count is below 2^31.
+// It is for jobs of a few milliseconds at most, and on a busy machine calls on few workers or none.
 rh_job rh_job_start(rh_piece_fn *run, void *context, uint32_t count);
 // Works on the job until all its pieces are done.
 void rh_job_finish(rh_job *job);
-// Both of the above.
+// Both of the above, for a job of any length.
 void rh_parallel_for(rh_piece_fn *run, void *context, uint32_t count);

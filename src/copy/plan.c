@@ -11,12 +11,10 @@
 #define ENGINE_ALIGNMENT 16
 
 // With four segments, packing and moving overlap for three quarters of a copy. The smallest still
-// moves at two thirds of the link's rate, and the largest at 97%.
+// moves at two thirds of the link's rate, and the largest at 95%.
 #define LEAST_SEGMENTS 4
 #define SMALLEST_SEGMENT (256 * RH_KIB)
-#define LARGEST_SEGMENT (4 * RH_MIB)
-// Few threads are slower than the link anyway, and gain from staging that stays in their caches.
-#define SEGMENT_PER_THREAD (512 * RH_KIB)
+#define LARGEST_SEGMENT (2 * RH_MIB)
 
 static bool is_host_memory(rh_mem_kind kind) {
     return kind != RH_MEM_DEVICE && kind != RH_MEM_MANAGED;
@@ -31,7 +29,9 @@ rh_route rh_copy_route(const rh_copy_facts *facts) {
         return facts->lane_idle || facts->bytes > RH_UNWAITED_BYTES ? RH_ROUTE_HOST
                                                                     : RH_ROUTE_SNAPSHOT;
     }
-    if (facts->fast_paths && facts->src == RH_MEM_PAGEABLE)
+    const bool goes_inline =
+        facts->blocks && facts->plain_source && facts->bytes <= RH_INLINE_BYTES;
+    if (facts->fast_paths && facts->src == RH_MEM_PAGEABLE && !goes_inline)
         return RH_ROUTE_UPLOAD;
     if (facts->fast_paths && facts->dst == RH_MEM_PAGEABLE)
         return RH_ROUTE_DOWNLOAD;
@@ -54,9 +54,8 @@ rh_carrier rh_copy_carrier(const rh_box *box, rh_reach reach) {
     return on_device && !aligned ? RH_CARRIER_KERNEL : RH_CARRIER_ENGINES;
 }
 
-size_t rh_segment_bytes(size_t bytes, unsigned threads) {
-    const size_t largest = rh_min(threads * SEGMENT_PER_THREAD, LARGEST_SEGMENT);
-    const size_t target = rh_clamp(bytes / LEAST_SEGMENTS, SMALLEST_SEGMENT, largest);
+size_t rh_segment_bytes(size_t bytes) {
+    const size_t target = rh_clamp(bytes / LEAST_SEGMENTS, SMALLEST_SEGMENT, LARGEST_SEGMENT);
     // Equal segments, so that none is a sliver.
     return rh_round_up(rh_divide_up(bytes, rh_divide_up(bytes, target)), RH_PAGE_BYTES);
 }

@@ -18,11 +18,15 @@ typedef struct {
     bool blocks;         // The call returns only when the copy is done.
     bool lane_idle;      // Only matters when it does not block, and the source is pageable.
     bool device_is_host; // The host can reach device memory.
+    bool plain_source;   // It is linear, and shares no page with a registration.
     bool fast_paths;
 } rh_copy_facts;
 
 // A pageable source of at most this size never makes an asynchronous call wait for its stream.
 #define RH_UNWAITED_BYTES ((size_t)1 << 20)
+
+// The driver puts an upload of this size in the command itself, which saves a trip over the link.
+#define RH_INLINE_BYTES ((size_t)8 << 10)
 
 rh_route rh_copy_route(const rh_copy_facts *facts);
 
@@ -43,4 +47,4 @@ typedef enum {
 rh_carrier rh_copy_carrier(const rh_box *box, rh_reach reach);
 
 // How much of a staged copy of `bytes` goes through one piece of staging memory.
-size_t rh_segment_bytes(size_t bytes, unsigned threads);
+size_t rh_segment_bytes(size_t bytes);

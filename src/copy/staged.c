@@ -6,12 +6,14 @@
 
 #include <stdlib.h>
 
-// Two of the largest segments keep the link busy for longer than the host needs to wake up.
+// This much keeps the link busy for longer than the host needs to wake up.
 #define QUEUED_UPLOAD_BYTES (8 * RH_MIB)
 // Small uploads promise not to wait for a stalled lane, and keep that promise up to this much.
 #define STALLED_UPLOAD_BYTES (32 * RH_MIB)
 // Taking memory back this often lets a series of small uploads stay within the caches.
-#define BYTES_PER_CHECK (512 * RH_KIB)
+#define BYTES_PER_CHECK RH_MIB
+#define SHARED_LEASE_BYTES (128 * RH_KIB)
+#define LARGEST_SHARING_UPLOAD (32 * RH_KIB)
 #define DOWNLOAD_SEGMENTS 4
 // When staging memory is short, segments shrink down to this.
 #define SMALLEST_LEASE (64 * RH_KIB)
@@ -19,8 +21,11 @@
 typedef struct {
     rh_deferred deferred;
     rh_lane *lane;
-    char *staging;
+    char *block;
     size_t bytes;
+    char *staging; // The part of the block that its latest segment uses,
+    char *unused;  // and the part after that.
+    bool counted;  // In the lane's staged bytes.
 } lease;
 
 typedef struct {
@@ -39,7 +44,7 @@ typedef struct {
 
 static transfer start_transfer(rh_lane *lane, const rh_box *box, rh_reach reach) {
     const size_t bytes = rh_box_bytes(box);
-    return (transfer){lane, box, reach, bytes, 0, rh_segment_bytes(bytes, rh_workers_width())};
+    return (transfer){lane, box, reach, bytes, 0, rh_segment_bytes(bytes)};
 }
 
 static lease *take_lease(rh_lane *lane, size_t bytes) {
@@ -49,12 +54,16 @@ static lease *take_lease(rh_lane *lane, size_t bytes) {
         free(taken);
         return NULL;
     }
-    *taken = (lease){.lane = lane, .staging = block.base, .bytes = bytes};
+    *taken = (lease){.lane = lane,
+                     .block = block.base,
+                     .bytes = bytes,
+                     .staging = block.base,
+                     .unused = block.base + bytes};
     return taken;
 }
 
 static void end_lease(lease *ended) {
-    rh_heap_free(ended->staging);
+    rh_heap_free(ended->block);
     free(ended);
 }
 
@@ -68,8 +77,10 @@ static void end_lease_after_work(lease *queued) {
     rh_lane *lane = queued->lane;
     queued->deferred.run = end_queued_lease;
     pthread_mutex_lock(&lane->lock);
-    lane->staged_bytes += queued->bytes;
-    lane->unchecked_staged_bytes += queued->bytes;
+    if (!queued->counted)
+        lane->staged_bytes += queued->bytes;
+    queued->counted = true;
+    lane->unchecked_staged_bytes += (size_t)(queued->unused - queued->staging);
     rh_lane_defer_locked(lane, &queued->deferred);
     if (lane->unchecked_staged_bytes >= BYTES_PER_CHECK)
         (void)rh_lane_poll_locked(lane, lane->submitted);
@@ -124,12 +135,34 @@ static rh_status wait_for_room(const transfer *whole) {
     return RH_OK;
 }
 
+static bool has_room(const rh_deferred *deferred, const void *bytes) {
+    const lease *queued = (const lease *)deferred;
+    return deferred->run == end_queued_lease &&
+           *(const size_t *)bytes <= (size_t)(queued->block + queued->bytes - queued->unused);
+}
+
+// Small uploads in a row go on in the lease of the one before.
+static bool share_lease(transfer *whole, segment *out) {
+    const size_t bytes = rh_round_up(whole->bytes, RH_CACHE_LINE);
+    lease *shared = (lease *)rh_lane_recall(whole->lane, has_room, &bytes, 1);
+    if (shared != NULL)
+        shared->staging = shared->unused;
+    else if ((shared = take_lease(whole->lane, SHARED_LEASE_BYTES)) == NULL)
+        return false;
+    shared->unused = shared->staging + bytes;
+    out->part = *whole->box;
+    out->lease = shared;
+    whole->offset = whole->bytes;
+    return true;
+}
+
 static void start_packing(transfer *whole, segment *out) {
-    next_segment(whole, out);
+    if (whole->bytes > LARGEST_SHARING_UPLOAD || !share_lease(whole, out))
+        next_segment(whole, out);
     if (out->lease == NULL)
         return;
     const rh_box box = inward(out);
-    rh_bulk_start(&out->bulk, &box, RH_STORES_CACHED);
+    rh_bulk_start(&out->bulk, &box, RH_BULK_TO_DEVICE, whole->bytes);
 }
 
 // With a status other than RH_OK, only gives back what the segment holds.
@@ -145,6 +178,7 @@ static rh_status send_packed(const transfer *whole, segment *own, rh_status stat
 }
 
 rh_status rh_copy_upload(rh_lane *lane, const rh_box *box, rh_reach reach) {
+    rh_bulk_prefetch(box->src.base, box->width);
     transfer whole = start_transfer(lane, box, reach);
     segment segments[2];
     RH_TRY(wait_for_room(&whole));
@@ -184,7 +218,7 @@ static rh_status start_unpacking(const transfer *whole, segment *own) {
         return RH_OK;
     RH_TRY(rh_lane_wait(whole->lane, own->ticket));
     const rh_box box = outward(own);
-    rh_bulk_start(&own->bulk, &box, rh_stores_for(whole->bytes));
+    rh_bulk_start(&own->bulk, &box, RH_BULK_FROM_DEVICE, whole->bytes);
     return RH_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "copy/routes.h"
 #include "core/memory.h"
 #include "core/notes.h"
+#include "core/regions.h"
 #include "core/registration.h"
 #include "core/state.h"
 #include "core/virtual.h"
@@ -109,11 +110,19 @@ static rh_status take_route(rh_lane *lane, const rh_box *box, const rh_copy_fact
         RH_TRY(rh_copy_upload(lane, box, reach));
         break;
     case RH_ROUTE_DIRECT:
-        RH_TRY(rh_copy_direct(lane, box, reach));
+        RH_TRY(rh_copy_direct(lane, box, facts->src == RH_MEM_PAGEABLE ? RH_REACH_NONE : reach));
         waits |= facts->src == RH_MEM_PAGEABLE;
         break;
     }
     return waits ? rh_lane_wait(lane, lane->submitted) : RH_OK;
+}
+
+static bool has_plain_source(const rh_box *box) {
+    const size_t head = (uintptr_t)box->src.base % RH_PAGE_BYTES;
+    rh_allocation near;
+    return rh_box_is_linear(box) &&
+           !rh_regions_find(box->src.base - head, rh_round_up(head + box->width, RH_PAGE_BYTES),
+                            &near);
 }
 
 static bool is_empty(const rh_box *box) {
@@ -142,8 +151,12 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
                            .blocks = copy_blocks(&dst.memory, &src.memory, mode),
                            .device_is_host = device->backend->is_host,
                            .fast_paths = !rh_settings_get()->direct};
-    if (rh_copy_route(&facts) == RH_ROUTE_SNAPSHOT) // Only now is it worth asking the device.
+    // Two facts take time to learn, and each matters to one route alone.
+    const rh_route first_choice = rh_copy_route(&facts);
+    if (first_choice == RH_ROUTE_SNAPSHOT)
         facts.lane_idle = rh_lane_poll(lane, lane->submitted) == RH_OK;
+    if (first_choice == RH_ROUTE_UPLOAD && facts.blocks)
+        facts.plain_source = has_plain_source(&simple);
     return take_route(lane, &simple, &facts,
                       facts.fast_paths ? reach_of(device, &dst, &src) : RH_REACH_NONE);
 }

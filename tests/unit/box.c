@@ -71,8 +71,9 @@ static void copy_in_parts(rh_box box, uint64_t *random) {
 
 static void copy_in_bulk(rh_box box, uint64_t *random) {
     rh_bulk bulk;
-    rh_bulk_start(&bulk, &box,
-                  test_random_below(random, 2) ? RH_STORES_STREAMED : RH_STORES_CACHED);
+    // As part of a huge transfer, a copy streams its stores.
+    rh_bulk_start(&bulk, &box, RH_BULK_WITHIN_HOST,
+                  test_random_below(random, 2) ? GIB : rh_box_bytes(&box));
     rh_bulk_finish(&bulk);
 }
 

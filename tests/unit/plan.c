@@ -58,11 +58,9 @@ RH_TEST(kernels_carry_what_the_engines_are_slow_at_and_may_reach) {
 }
 
 RH_TEST(segments_are_bounded_and_let_a_large_copy_overlap_its_packing) {
-    for (unsigned threads = 1; threads <= 256; threads *= 4) {
-        for (size_t bytes = 1; bytes < 16 * GIB; bytes += bytes / 3 + 1) {
-            const size_t segment = rh_segment_bytes(bytes, threads);
-            RH_EXPECT(segment > 0 && segment <= 16 * MIB && (bytes < 4 * MIB || segment < bytes),
-                      "%zu bytes on %u threads go by %zu", bytes, threads, segment);
-        }
+    for (size_t bytes = 1; bytes < 16 * GIB; bytes += bytes / 3 + 1) {
+        const size_t segment = rh_segment_bytes(bytes);
+        RH_EXPECT(segment > 0 && segment <= 16 * MIB && (bytes < 4 * MIB || segment < bytes),
+                  "%zu bytes go by %zu", bytes, segment);
     }
 }
