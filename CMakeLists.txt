@@ -8,8 +8,10 @@ project(rosehip VERSION 0.1.0 LANGUAGES C)
 
 include(cmake/Project.cmake)
 
+add_subdirectory(packaging) # First, since it checks the prefix before anything is installed.
 add_subdirectory(include)
 add_subdirectory(src)
+add_subdirectory(tools/enumerator)
 add_subdirectory(tools/hipcc)
 add_subdirectory(tools/rosehip)
 

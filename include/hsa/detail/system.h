@@ -6,13 +6,18 @@
 #include <stdint.h>
 
 #define HSA_VERSION_1_0 1
-#define HSA_LARGE_MODEL
 #define HSA_LITTLE_ENDIAN
+// Some builds define this and HSA_DEPRECATED on the command line.
+#ifndef HSA_LARGE_MODEL
+#define HSA_LARGE_MODEL
+#endif
 
 // Programs put these on declarations of their own.
 #define HSA_CALL
 #define HSA_API
+#ifndef HSA_DEPRECATED
 #define HSA_DEPRECATED
+#endif
 
 #ifdef __cplusplus
 #define RH_HSA_BEGIN extern "C" {
