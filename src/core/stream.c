@@ -246,6 +246,14 @@ rh_status rh_stream_submit(rh_stream *stream, const rh_command *command) {
     return rh_lane_submit(rh_stream_lane(stream), command);
 }
 
+rh_status rh_stream_follow(rh_stream *later, rh_stream *earlier) {
+    if (later == earlier)
+        return RH_OK;
+    RH_TRY(rh_stream_order(earlier));
+    rh_lane *lane = rh_stream_lane(earlier);
+    return rh_lane_follow(rh_stream_lane(later), lane, lane->submitted);
+}
+
 rh_status rh_stream_call(rh_stream *stream, rh_call call) {
     rh_modules_load_all(stream->device);
     return rh_stream_submit(stream, &(rh_command){.type = RH_COMMAND_CALL, .call = call});

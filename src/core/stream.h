@@ -50,6 +50,9 @@ rh_status rh_stream_null(rh_device *device, rh_stream **out);
 rh_status rh_stream_query(rh_stream *stream);
 rh_status rh_stream_synchronize(rh_stream *stream);
 
+// Makes `later` wait for the work that is now in `earlier`, which may be another device's.
+rh_status rh_stream_follow(rh_stream *later, rh_stream *earlier);
+
 // `call` runs on one of the runtime's threads, and holds up this stream alone.
 rh_status rh_stream_call(rh_stream *stream, rh_call call);
 // The word is aligned, and in memory that the runtime knows.

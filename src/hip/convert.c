@@ -1,8 +1,6 @@
 // The conversions of convert.h that are off the fast paths.
 #include "hip/convert.h"
 
-#include "core/event.h"
-
 rh_status rh_hip_start(void) {
     int count;
     return rh_device_count(&count);
@@ -33,16 +31,4 @@ rh_status rh_hip_read_grant(const hipMemAccessDesc *grant, rh_status bad_device,
 
 hipMemAccessFlags rh_hip_access_flags(rh_access access) {
     return access_flags[access];
-}
-
-rh_status rh_hip_stream_follow(rh_stream *later, rh_stream *earlier) {
-    if (later == earlier)
-        return RH_OK;
-    rh_event *event;
-    RH_TRY(rh_event_create(earlier->device, 0, 0, &event));
-    rh_status status = rh_event_record(event, earlier);
-    if (status == RH_OK)
-        status = rh_event_follow(event, later);
-    rh_event_destroy(event);
-    return status;
 }

@@ -59,6 +59,3 @@ rh_status rh_hip_location_device(const hipMemLocation *location, rh_status bad_d
 rh_status rh_hip_read_grant(const hipMemAccessDesc *grant, rh_status bad_device, rh_device **device,
                             rh_access *access);
 hipMemAccessFlags rh_hip_access_flags(rh_access access);
-
-// Makes `later` wait for the work that is now in `earlier`, which may be another device's.
-rh_status rh_hip_stream_follow(rh_stream *later, rh_stream *earlier);

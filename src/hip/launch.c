@@ -76,9 +76,9 @@ hipError_t hipExtLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **
 // Makes each stream wait for the work that is now in any of them.
 static rh_status join(rh_stream *const *streams, int count) {
     for (int i = 1; i < count; i++)
-        RH_TRY(rh_hip_stream_follow(streams[0], streams[i]));
+        RH_TRY(rh_stream_follow(streams[0], streams[i]));
     for (int i = 1; i < count; i++)
-        RH_TRY(rh_hip_stream_follow(streams[i], streams[0]));
+        RH_TRY(rh_stream_follow(streams[i], streams[0]));
     return RH_OK;
 }
 

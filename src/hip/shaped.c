@@ -102,11 +102,11 @@ rh_status rh_hip_copy_peer(const rh_box *box, int dst_device, int src_device, rh
     const size_t ordered = order.mode == RH_CALL_PLAIN ? RH_COUNT(devices) : 0;
     for (size_t i = 0; i < ordered; i++) {
         RH_TRY(rh_stream_null(devices[i], &nulls[i]));
-        RH_TRY(rh_hip_stream_follow(stream, nulls[i]));
+        RH_TRY(rh_stream_follow(stream, nulls[i]));
     }
     RH_TRY(rh_observed_copy(stream, box, RH_DIRECTION_DEVICE_TO_DEVICE, RH_CALL_ASYNC));
     for (size_t i = 0; i < ordered; i++)
-        RH_TRY(rh_hip_stream_follow(nulls[i], stream));
+        RH_TRY(rh_stream_follow(nulls[i], stream));
     return RH_OK;
 }
 
