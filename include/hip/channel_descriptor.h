@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/arrays.h"
+#include "hip_vector_types.h" // Host programs count on getting these with the API.
 
 #ifdef __cplusplus
 extern "C++" {

@@ -21,6 +21,6 @@ inline bool use_the_overloads(float *ptr, int size, const hipLaunchConfig_t *con
            hipMallocAsync(&ptr, 1, hipStreamPerThread) || hipMemcpyToSymbol(variable, ptr, 1) ||
            hipMemsetAsync(ptr, 0, 1) || hipLaunchKernelEx(config, kernel, ptr, size) ||
            hipOccupancyMaxPotentialBlockSizeVariableSMem(&size, &size, kernel, shared_bytes) ||
-           hipCreateChannelDesc<float>().x == 0;
+           hipCreateChannelDesc<float4>().w == 0;
 }
 #endif
