@@ -146,6 +146,25 @@ static void virtual_memory(void) {
     ATTEMPT(hipMemAddressFree(base, 2 * MIB));
 }
 
+static void arrays_and_advice(void) {
+    const hipChannelFormatDesc bytes = {8, 0, 0, 0, hipChannelFormatKindUnsigned};
+    hipArray_t array;
+    char *managed;
+    int read_mostly = 0;
+    ATTEMPT(hipMallocArray(&array, &bytes, 100, 10, 0));
+    ATTEMPT(hipMemcpy2DToArray(array, 0, 0, host, 100, 100, 10, hipMemcpyDefault));
+    ATTEMPT(hipMemcpy2DFromArray(back, 100, array, 0, 0, 100, 10, hipMemcpyDefault));
+    expect_back(1000);
+    ATTEMPT(hipMallocManaged((void **)&managed, 32 * KIB, hipMemAttachGlobal));
+    for (size_t at = 0; at < 32 * KIB; at += 8 * KIB)
+        ATTEMPT(hipMemAdvise(managed + at, 1, hipMemAdviseSetReadMostly, 0));
+    ATTEMPT(hipMemRangeGetAttribute(&read_mostly, sizeof read_mostly,
+                                    hipMemRangeAttributeReadMostly, managed + 8 * KIB, 1));
+    RH_EXPECT(read_mostly == 1, "advice was lost");
+    ATTEMPT(hipFree(managed));
+    ATTEMPT(hipFreeArray(array));
+}
+
 static void expect_nothing_held(void) {
     HIP_OK(hipDeviceSynchronize());
     const size_t left = test_free_memory();
@@ -213,4 +232,8 @@ RH_TEST_ALONE(pools_survive_every_failure) {
 
 RH_TEST_ALONE(virtual_memory_survives_every_failure) {
     sweep(virtual_memory);
+}
+
+RH_TEST_ALONE(arrays_and_advice_survive_every_failure) {
+    sweep(arrays_and_advice);
 }

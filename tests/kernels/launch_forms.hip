@@ -1,0 +1,77 @@
+// The ways to launch a kernel other than <<<>>>, and the calls that describe one.
+#include "kernels/device.h"
+
+#include <hip/hip_ext.h>
+
+template <typename T> __global__ void add(char step, T *total) {
+    if (threadIdx.x == 0 && blockIdx.x == 0)
+        *total += step * static_cast<T>(gridDim.x * blockDim.x);
+}
+
+static const void *const add_long = reinterpret_cast<const void *>(add<long>);
+
+RH_TEST(every_form_of_launch_passes_its_shape_and_arguments) {
+    const device_array<long> total(1);
+    struct {
+        char step;
+        long *total;
+    } packed = {1, total.get()};
+    size_t packed_size = sizeof packed;
+    void *args[] = {&packed.step, &packed.total};
+    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &packed, HIP_LAUNCH_PARAM_BUFFER_SIZE,
+                     &packed_size, HIP_LAUNCH_PARAM_END};
+    const hipLaunchConfig_t config = {dim3(2), dim3(1), 0, nullptr, nullptr, 0};
+    hipLaunchParams one_device = {const_cast<void *>(add_long), dim3(4), dim3(8), args, 0, nullptr};
+    hipFunction_t function;
+    HIP_OK(hipGetFuncBySymbol(&function, add_long));
+
+    hipExtLaunchKernelGGL(add, dim3(1), dim3(1), 0, nullptr, nullptr, nullptr, 0, packed.step,
+                          packed.total);
+    HIP_OK(hipLaunchKernelEx(&config, add<long>, 1, total.get()));
+    HIP_OK(hipModuleLaunchKernel(function, 2, 1, 1, 2, 1, 1, 0, nullptr, args, nullptr));
+    HIP_OK(hipModuleLaunchKernel(function, 1, 1, 1, 8, 1, 1, 0, nullptr, nullptr, extra));
+    HIP_OK(hipConfigureCall(dim3(4), dim3(4)));
+    HIP_OK(hipSetupArgument(&packed.total, sizeof packed.total, alignof(long *)));
+    HIP_OK(hipSetupArgument(&packed.step, 1, 0));
+    HIP_OK(hipLaunchByPtr(add_long));
+    HIP_OK(hipExtLaunchMultiKernelMultiDevice(&one_device, 1, 0));
+    RH_EXPECT(total.read()[0] == 63, "the launches that ran are %#lx", total.read()[0]);
+
+    packed_size--;
+    HIP_EXPECT(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra),
+               hipErrorInvalidValue);
+    HIP_EXPECT(hipLaunchByPtr(add_long), hipErrorMissingConfiguration);
+    HIP_EXPECT(hipGetLastError(), hipErrorMissingConfiguration);
+}
+
+RH_TEST(an_argument_of_a_launch_may_launch_a_kernel_itself) {
+    const device_array<long> total(1);
+    const auto inner = [&] {
+        add<<<1, 1>>>(1, total.get());
+        return char{10};
+    };
+    add<<<2, 3>>>(inner(), total.get());
+    RH_EXPECT(total.read()[0] == 61, "the total is %ld", total.read()[0]);
+}
+
+RH_TEST(an_extended_launch_records_its_two_events) {
+    const device_array<long> total(1);
+    hipEvent_t start, stop;
+    float milliseconds = -1;
+    HIP_OK(hipEventCreate(&start));
+    HIP_OK(hipEventCreate(&stop));
+    hipExtLaunchKernelGGL(add<long>, dim3(1), dim3(1), 0, nullptr, start, stop, 0, 7, total.get());
+    HIP_OK(hipEventSynchronize(stop));
+    HIP_OK(hipEventElapsedTime(&milliseconds, start, stop));
+    RH_EXPECT(milliseconds >= 0 && total.read()[0] == 7, "%f ms", milliseconds);
+    HIP_OK(hipEventDestroy(start));
+    HIP_OK(hipEventDestroy(stop));
+}
+
+RH_TEST(the_best_block_size_leaves_room_for_its_shared_memory) {
+    const size_t each = test_device_attribute(hipDeviceAttributeMaxSharedMemoryPerBlock) / 100;
+    const auto shared_bytes = [each](int threads) { return threads * each; };
+    int grid = 0, block = 0;
+    HIP_OK(hipOccupancyMaxPotentialBlockSizeVariableSMem(&grid, &block, add<long>, shared_bytes));
+    RH_EXPECT(grid > 0 && block > 0 && block <= 100, "%d blocks of %d", grid, block);
+}
