@@ -8,4 +8,11 @@ rosehip_add_hip_source(kernels language.hip -std=c++20)
 target_link_libraries(kernels PRIVATE test_runner hip_test amdhip64 stdc++ m)
 add_test(NAME kernels COMMAND kernels)
 
+# The CPU runs the widest code that it can, so the narrower kinds need asking for.
+foreach(isa avx2 x86-64)
+    add_test(NAME kernels.${isa} COMMAND kernels)
+    set_tests_properties(kernels.${isa} PROPERTIES
+        ENVIRONMENT "ROSEHIP_DEVICES=cpu;ROSEHIP_CPU_ISA=${isa}")
+endforeach()
+
 add_subdirectory(${PROJECT_SOURCE_DIR}/bench bench)

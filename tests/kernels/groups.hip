@@ -88,7 +88,7 @@ RH_TEST(a_cooperative_grid_that_fills_the_device_meets_at_barriers) {
     HIP_EXPECT(hipGetLastError(), hipErrorCooperativeLaunchTooLarge);
 }
 
-RH_TEST(the_grid_of_an_ordinary_launch_is_not_valid) {
+RH_TEST_ALONE(the_grid_of_an_ordinary_launch_is_not_valid) {
     const device_array<int> cells(64);
     rotate_blocks<<<2, 32>>>(0, cells.get());
     EXPECT_EACH(cells.read(), -1);

@@ -186,7 +186,6 @@ template <typename Real> static void expect_accuracy() {
             at = ulps > worst ? i : at;
             worst = fmax(worst, ulps);
         }
-        printf("%s: %.2f\n", row.name, worst);
         RH_EXPECT(worst <= fabs(allowed), "%s of %.17g (and %.17g) is %.17g, %.3g ULPs out",
                   row.name, pairs[2 * at], pairs[2 * at + 1], got[at], worst);
     }
@@ -207,6 +206,8 @@ RH_TEST(functions_with_two_results_or_signed_zeros_are_right) {
         float cosine = 0;
         double integer = 0;
         FACT(frexp(known.hide(0x1.8p-140F), &whole) == 0.75F && whole == -139);
+        FACT(frexp(known.hide(-0x1p-1074), &whole) == -0.5 && whole == -1073);
+        FACT(ldexp(known.hide(0x1p-1074), 2097) == 0x1p1023 && ldexp(known.hide(3.0), -1075) == 0x1p-1073);
         FACT(remquo(known.hide(-29.0), 3.0, &whole) == 1 && whole % 8 == -2);
         FACT(modf(known.hide(-2.5), &integer) == -0.5 && integer == -2);
         sincospif(known.hide(1.5F), &sine, &cosine);

@@ -20,7 +20,11 @@ BORROWED_UNARY(UNARY)
 BORROWED_DOUBLE_UNARY(DOUBLE_UNARY)
 BORROWED_BINARY(BINARY)
 FROM_LIBM_2(pow, double)
+UNARY(erfc)
 UNARY(tgamma)
+BINARY(fmod)
+BINARY(hypot)
+BINARY(remainder)
 
 static int rounding_mode(__rh_direction direction) {
     return direction == __RH_DOWNWARD ? FE_DOWNWARD
@@ -50,12 +54,6 @@ static int rounding_mode(__rh_direction direction) {
     }                                                                                             \
     int __rh_ilogb##f(Real x) {                                                                   \
         return ilogb##f(x);                                                                       \
-    }                                                                                             \
-    Real __rh_ldexp##f(Real x, int power) {                                                       \
-        return ldexp##f(x, power);                                                                \
-    }                                                                                             \
-    Real __rh_frexp##f(Real x, int *power) {                                                      \
-        return frexp##f(x, power);                                                                \
     }                                                                                             \
     Real __rh_remquo##f(Real x, Real y, int *quotient) {                                          \
         return remquo##f(x, y, quotient);                                                         \

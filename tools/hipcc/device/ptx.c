@@ -24,6 +24,27 @@ BORROWED_BINARY(BINARY)
 FROM_LIBCLC_2(pow, double, )
 UNARY(lgamma)
 
+// libclc's float forms of these flush subnormals to zero, which HIP does not.
+#define BINARY_THROUGH_DOUBLE(name) \
+    FROM_LIBCLC_2(name, double, ) \
+    float __rh_##name##f(float x, float y) { return (float)name((double)x, (double)y); }
+
+DOUBLE_UNARY(erfc)
+THROUGH_DOUBLE(erfc)
+BINARY_THROUGH_DOUBLE(fmod)
+BINARY_THROUGH_DOUBLE(hypot)
+BINARY_THROUGH_DOUBLE(remainder)
+
+LIBCLC double remquo(double, double, int *);
+
+double __rh_remquo(double x, double y, int *quotient) {
+    return remquo(x, y, quotient);
+}
+
+float __rh_remquof(float x, float y, int *quotient) {
+    return (float)remquo((double)x, (double)y, quotient);
+}
+
 #define DIRECTED(operation, type, ...)                                        \
     (direction == __RH_DOWNWARD ? __nvvm_##operation##_rm_##type(__VA_ARGS__) \
      : direction == __RH_UPWARD ? __nvvm_##operation##_rp_##type(__VA_ARGS__) \
@@ -31,23 +52,11 @@ UNARY(lgamma)
 
 #define OTHERS(Real, f, type)                                                     \
     LIBCLC int ilogb(Real);                                                       \
-    LIBCLC Real ldexp(Real, int);                                                 \
-    LIBCLC Real frexp(Real, int *);                                               \
-    LIBCLC Real remquo(Real, Real, int *);                                        \
     Real __rh_rsqrt##f(Real x) {                                                  \
         return __nvvm_rsqrt_approx_##type(x);                                     \
     }                                                                             \
     int __rh_ilogb##f(Real x) {                                                   \
         return x != x ? INT32_MIN : ilogb(x);                                     \
-    }                                                                             \
-    Real __rh_ldexp##f(Real x, int power) {                                       \
-        return ldexp(x, power);                                                   \
-    }                                                                             \
-    Real __rh_frexp##f(Real x, int *power) {                                      \
-        return frexp(x, power);                                                   \
-    }                                                                             \
-    Real __rh_remquo##f(Real x, Real y, int *quotient) {                          \
-        return remquo(x, y, quotient);                                            \
     }                                                                             \
     Real __rh_directed_fma##f(Real x, Real y, Real z, __rh_direction direction) { \
         return DIRECTED(fma, type, x, y, z);                                      \
