@@ -64,7 +64,7 @@ static exact exact_bessel_i(int order, exact x) {
     X(atan, atan(x), atanl(x), 2, 2, 10)                                                          \
     X(atan2, atan2(x, y), atan2l(x, y), 3, 2, 10)                                                 \
     X(atanh, atanh(x), atanhl(x), 3, 2, 1)                                                        \
-    X(cbrt, cbrt(x), cbrtl(x), 1, 4, 100)                                                         \
+    X(cbrt, cbrt(x), cbrtl(x), 1, 1, 100)                                                         \
     X(cos, cos(x), cosl(x), 2, 2, 40000)                                                          \
     X(cosh, cosh(x), coshl(x), 2, 2, 90)                                                          \
     X(cospi, BOTH(cospi, x), exact_sinpi(0.5L - fabsl(remainderl(x, 2))), 1, 2, 10)               \
@@ -207,7 +207,8 @@ RH_TEST(functions_with_two_results_or_signed_zeros_are_right) {
         double integer = 0;
         FACT(frexp(known.hide(0x1.8p-140F), &whole) == 0.75F && whole == -139);
         FACT(frexp(known.hide(-0x1p-1074), &whole) == -0.5 && whole == -1073);
-        FACT(ldexp(known.hide(0x1p-1074), 2097) == 0x1p1023 && ldexp(known.hide(3.0), -1075) == 0x1p-1073);
+        FACT(ldexp(known.hide(0x1p-1074), 2097) == 0x1p1023 &&
+             ldexp(known.hide(3.0), -1075) == 0x1p-1073);
         FACT(remquo(known.hide(-29.0), 3.0, &whole) == 1 && whole % 8 == -2);
         FACT(modf(known.hide(-2.5), &integer) == -0.5 && integer == -2);
         sincospif(known.hide(1.5F), &sine, &cosine);

@@ -19,8 +19,9 @@
 #define LOG2_10 0x1.a934fp+1F
 #define LOG2_10_TAIL 0x1.2f346ep-24F
 
-// Adding this leaves the nearest integer in the low bits of a float.
+// Adding this leaves the nearest integer in the low bits of a float, or of a double.
 #define ROUNDER 0x1.8p23F
+#define DOUBLE_ROUNDER 0x1.8p52
 
 static inline uint32_t bits_of_float(float x) {
     return __builtin_bit_cast(uint32_t, x);
@@ -54,8 +55,11 @@ static inline double double_of_bits(uint64_t bits) {
 // The functions that each target takes from its own library: libm or libclc.
 // clang-format off
 #define BORROWED_UNARY(X)                                                                         \
-    X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cosh) X(expm1) X(log1p)  \
+    X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cosh) X(expm1) X(log1p)  \
     X(logb) X(sinh) X(tan)
-#define BORROWED_DOUBLE_UNARY(X) X(cos) X(erf) X(exp10) X(exp2) X(log10) X(log2) X(sin) X(tanh)
+#define BORROWED_DOUBLE_UNARY(X) X(erf) X(exp10) X(exp2) X(log10) X(log2) X(tanh)
 #define BORROWED_BINARY(X) X(atan2) X(nextafter)
 // clang-format on
+
+// The library's sine or cosine, for angles that take many digits of pi to reduce.
+double __rh_wave_of_large(double x, bool cosine);

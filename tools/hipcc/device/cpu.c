@@ -20,11 +20,22 @@ BORROWED_UNARY(UNARY)
 BORROWED_DOUBLE_UNARY(DOUBLE_UNARY)
 BORROWED_BINARY(BINARY)
 FROM_LIBM_2(pow, double)
+FROM_LIBM(cbrtf, float)
 UNARY(erfc)
 UNARY(tgamma)
 BINARY(fmod)
 BINARY(hypot)
 BINARY(remainder)
+
+// glibc's root is up to 4 ULPs out, which a step of Newton's method mends.
+double __rh_cbrt(double x) {
+    const double root = cbrt(x);
+    return root == 0 || !isfinite(root) ? root : root + (x / (root * root) - root) / 3;
+}
+
+double __rh_wave_of_large(double x, bool cosine) {
+    return cosine ? cos(x) : sin(x);
+}
 
 static int rounding_mode(__rh_direction direction) {
     return direction == __RH_DOWNWARD ? FE_DOWNWARD

@@ -35,8 +35,8 @@ float __rh_exp2f(float x) {
 
 double __rh_exp(double x) {
     const double bounded = x > 710 ? 710 : x < -746 ? -746 : x;
-    const double shifted = bounded * 1.4426950408889634 + 0x1.8p52;
-    const double whole = shifted - 0x1.8p52;
+    const double shifted = bounded * 1.4426950408889634 + DOUBLE_ROUNDER;
+    const double whole = shifted - DOUBLE_ROUNDER;
     const double r = (bounded - whole * LN_2) - whole * LN_2_TAIL;
     const double series = POLYNOMIAL(r, 1.0 / 6227020800, 1.0 / 479001600, 1.0 / 39916800,
                                      1.0 / 3628800, 1.0 / 362880, 1.0 / 40320, 1.0 / 5040,

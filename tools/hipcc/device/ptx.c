@@ -22,12 +22,15 @@ BORROWED_UNARY(UNARY)
 BORROWED_DOUBLE_UNARY(DOUBLE_UNARY)
 BORROWED_BINARY(BINARY)
 FROM_LIBCLC_2(pow, double, )
+UNARY(cbrt)
 UNARY(lgamma)
 
 // libclc's float forms of these flush subnormals to zero, which HIP does not.
-#define BINARY_THROUGH_DOUBLE(name) \
-    FROM_LIBCLC_2(name, double, ) \
-    float __rh_##name##f(float x, float y) { return (float)name((double)x, (double)y); }
+#define BINARY_THROUGH_DOUBLE(name)               \
+    FROM_LIBCLC_2(name, double, )                 \
+    float __rh_##name##f(float x, float y) {      \
+        return (float)name((double)x, (double)y); \
+    }
 
 DOUBLE_UNARY(erfc)
 THROUGH_DOUBLE(erfc)
@@ -35,7 +38,13 @@ BINARY_THROUGH_DOUBLE(fmod)
 BINARY_THROUGH_DOUBLE(hypot)
 BINARY_THROUGH_DOUBLE(remainder)
 
+LIBCLC double sin(double);
+LIBCLC double cos(double);
 LIBCLC double remquo(double, double, int *);
+
+__attribute__((noinline)) double __rh_wave_of_large(double x, bool cosine) {
+    return cosine ? cos(x) : sin(x);
+}
 
 double __rh_remquo(double x, double y, int *quotient) {
     return remquo(x, y, quotient);

@@ -1,8 +1,9 @@
-// Sines and cosines of floats, and of multiples of pi, for both targets.
+// Sines and cosines, for both targets.
 #include "common.h"
 
-// Up to here three floats hold enough of pi / 2.
-#define LARGEST_PLAIN_ANGLE 0x1p15F
+// Up to here three floats, or three doubles, hold enough of pi / 2.
+#define LARGEST_PLAIN_FLOAT 0x1p15F
+#define LARGEST_PLAIN_DOUBLE 0x1p30
 
 // A whole number of right angles, of which only the low two bits count, and at most half of one.
 typedef struct {
@@ -28,7 +29,7 @@ static inline angle reduce_large(float x) {
 }
 
 static inline angle reduce(float x) {
-    if (__builtin_expect(__builtin_fabsf(x) > LARGEST_PLAIN_ANGLE, 0))
+    if (__builtin_expect(__builtin_fabsf(x) > LARGEST_PLAIN_FLOAT, 0))
         return reduce_large(x);
     const float shifted = x * (float)(2 / PI) + ROUNDER;
     const float whole = shifted - ROUNDER;
@@ -58,15 +59,45 @@ float __rh_cosf(float x) {
     return sine_of(reduced.quadrant + 1, reduced.rest);
 }
 
+static inline double double_sine_of(uint32_t quadrant, double r) {
+    const double square = r * r;
+    const double odd =
+        POLYNOMIAL(square, 1.0 / 355687428096000, -1.0 / 1307674368000, 1.0 / 6227020800,
+                   -1.0 / 39916800, 1.0 / 362880, -1.0 / 5040, 1.0 / 120, -1.0 / 6);
+    const double cosine =
+        POLYNOMIAL(square, 1.0 / 20922789888000, -1.0 / 87178291200, 1.0 / 479001600,
+                   -1.0 / 3628800, 1.0 / 40320, -1.0 / 720, 1.0 / 24, -0.5, 1);
+    const double value = quadrant & 1 ? cosine : odd * square * r + r;
+    return quadrant & 2 ? 0 - value : value;
+}
+
+static inline double wave(double x, bool cosine) {
+    if (__builtin_expect(__builtin_fabs(x) > LARGEST_PLAIN_DOUBLE, 0))
+        return __rh_wave_of_large(x, cosine);
+    const double shifted = x * (2 / PI) + DOUBLE_ROUNDER;
+    const double whole = shifted - DOUBLE_ROUNDER;
+    double rest = __builtin_fma(whole, -0x1.921fb54442d18p+0, x);
+    rest = __builtin_fma(whole, -0x1.1a62633145c07p-54, rest);
+    rest = __builtin_fma(whole, 0x1.f1976b7ed8fbcp-110, rest);
+    return double_sine_of((uint32_t)bits_of_double(shifted) + cosine, rest);
+}
+
+double __rh_sin(double x) {
+    const double sine = wave(x, false);
+    return x == 0 ? x : sine;
+}
+
+double __rh_cos(double x) {
+    return wave(x, true);
+}
+
 // sin(pi * x + quadrants * pi / 2). The reduction is exact.
 static double sine_of_half_turns(double x, uint32_t quadrants) {
     const double within_turn = x - 2 * __builtin_rint(x * 0.5);
-    const double shifted = 2 * within_turn + 0x1.8p52;
-    const double rest = within_turn - (shifted - 0x1.8p52) / 2;
+    const double shifted = 2 * within_turn + DOUBLE_ROUNDER;
+    const double rest = within_turn - (shifted - DOUBLE_ROUNDER) / 2;
     const double radians = __builtin_fma(rest, PI, rest * 1.2246467991473532e-16);
-    const uint32_t quadrant = (uint32_t)bits_of_double(shifted) + quadrants;
-    const double value = quadrant & 1 ? __rh_cos(radians) : __rh_sin(radians);
-    return quadrant & 2 ? 0 - value : value;
+    return double_sine_of((uint32_t)bits_of_double(shifted) + quadrants, radians);
 }
 
 double __rh_sinpi(double x) {

@@ -3,10 +3,9 @@
 
 #include <string.h>
 
-// In both precisions. glibc 2.35 has them all.
+// In both precisions. glibc 2.35 has more, but those are less accurate than HIP promises.
 static const char vectorised[] =
-    "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp "
-    "exp10 exp2 expm1 hypot log log10 log1p log2 pow sin sinh tan tanh";
+    "acos acosh asinh atan atan2 atanh cosh erf erfc exp10 hypot log10 pow sinh tanh";
 
 #define MAX_OPERANDS 2
 
