@@ -54,9 +54,9 @@ static bool run_job(job_id id, bool quick) {
     const double seconds = quick ? first : time_job(&work);
     side_download(output, work.output, output_bytes);
     const bool solved = problem_is_solved(&posed, output);
-    if (solved)
-        printf("%s\t%s\t%.6g\n", problem_kinds[id].name,
-               problem_kinds[id].has_barriers ? "barriers" : "plain", seconds * 1e6);
+    printf("%s\t%s\t%.6g\t%s\n", problem_kinds[id].name,
+           problem_kinds[id].has_barriers ? "barriers" : "plain", seconds * 1e6,
+           solved ? "right" : "wrong");
 
     side_release(work.output);
     for (size_t i = 0; i < MOST_INPUTS && work.inputs[i] != NULL; i++)
