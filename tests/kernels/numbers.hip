@@ -1,10 +1,11 @@
-// Integer intrinsics, roundings, and the vector, half, bfloat16 and complex types.
+// Integer intrinsics, roundings, and the vector, short float and complex types.
 #include "kernels/device.h"
 
 #include <hip/hip_bf16.h>
 #include <hip/hip_bfloat16.h>
 #include <hip/hip_complex.h>
 #include <hip/hip_fp16.h>
+#include <hip/hip_fp8.h>
 #include <hip/hip_math_constants.h>
 
 #include <climits>
@@ -125,6 +126,30 @@ RH_TEST(short_floats_round_once) {
         FACT(hip_bfloat16(V(259.0F), hip_bfloat16::truncate) + hip_bfloat16(2) ==
              hip_bfloat16(260));
         FACT(std::isnan(hip_bfloat16(__builtin_bit_cast(float, V(0x7F800001)))));
+    });
+}
+
+template <typename Byte> __host__ __device__ bool survives_float(int code) {
+    Byte byte;
+    byte.__x = static_cast<unsigned char>(code);
+    const float value = byte;
+    return !__builtin_isfinite(value) || Byte(value).__x == code;
+}
+
+RH_TEST(eight_bit_floats_round_to_even_and_saturate) {
+    const auto survived = each_thread<int>(1, 256, [] __device__(int code) {
+        return survives_float<__hip_fp8_e4m3>(code) && survives_float<__hip_fp8_e5m2>(code) &&
+               survives_float<__hip_fp8_e4m3_fnuz>(code) &&
+               survives_float<__hip_fp8_e5m2_fnuz>(code);
+    });
+    EXPECT_EACH(survived, 1);
+    expect_on_host_and_device([](facts &known) {
+        const float4 values(V(17), 19, -1e9F, 0x1.8p-9F);
+        FACT(float4(__hip_fp8x4_e4m3(values)) == float4(16, 20, -448, 0x1p-8F));
+        FACT(float4(__hip_fp8x4_e4m3_fnuz(values)) == float4(16, 20, -240, 0x1.8p-9F));
+        FACT(__hip_cvt_float_to_fp8(V(-1e9F), __HIP_NOSAT, __HIP_E5M2) == 0xFC);
+        FACT(__hip_cvt_float_to_fp8(V(1e9F), __HIP_NOSAT, __HIP_E5M2_FNUZ) == 0x80);
+        FACT(__hip_fp8_e5m2_fnuz(V(-0.0)).__x == 0 && __hip_fp8_e4m3(V(HIP_NAN)).__x == 0x7F);
     });
 }
 
