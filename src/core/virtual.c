@@ -247,6 +247,8 @@ rh_status rh_virtual_map(void *base, size_t size, rh_backing *backing) {
 
 static rh_status check_whole_mappings_locked(char *base, size_t size) {
     RH_TRY(check_size(size));
+    if (base == NULL)
+        return rh_fail(RH_BAD_ARGUMENT, "the pointer is NULL");
     for (size_t offset = 0; offset < size;) {
         mapping *found;
         RH_TRY(find_mapping_locked(base + offset, &found));
