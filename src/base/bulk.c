@@ -82,7 +82,7 @@ __attribute__((target("avx"))) static void stream(char *dst, const char *src, si
 static inline __attribute__((always_inline)) void copy_rows(rh_side dst, rh_side src, size_t width,
                                                             size_t height) {
     for (size_t y = 0; y < height; y++)
-        memcpy(dst.base + y * dst.pitch, src.base + y * src.pitch, width);
+        memmove(dst.base + y * dst.pitch, src.base + y * src.pitch, width);
 }
 
 static void copy_slice(const rh_bulk *bulk, rh_side dst, rh_side src, size_t width, size_t height) {
