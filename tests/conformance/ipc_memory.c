@@ -145,9 +145,11 @@ RH_TEST_ALONE(bad_memory_handles_are_refused) {
     HIP_EXPECT(hipIpcGetMemHandle(&handle, block + 4096), hipErrorInvalidValue);
     HIP_EXPECT(hipIpcGetMemHandle(&handle, NULL), hipErrorInvalidValue);
     HIP_EXPECT(hipIpcGetMemHandle(NULL, block), hipErrorInvalidValue);
-    for (test_kind kind = TEST_PAGEABLE; kind < TEST_KIND_COUNT; kind++)
-        HIP_EXPECT(hipIpcGetMemHandle(&handle, test_buffer_create(kind, 64).bytes),
-                   hipErrorInvalidValue);
+    for (test_kind kind = TEST_PAGEABLE; kind < TEST_KIND_COUNT; kind++) {
+        const test_buffer host = test_buffer_create(kind, 64);
+        HIP_EXPECT(hipIpcGetMemHandle(&handle, host.bytes), hipErrorInvalidValue);
+        test_buffer_destroy(host);
+    }
     test_meet();
     HIP_OK(hipFree(block));
     HIP_EXPECT(hipIpcGetMemHandle(&handle, block), hipErrorInvalidValue);

@@ -62,7 +62,8 @@ RH_TEST(a_block_is_not_handed_to_another_stream_before_its_free_has_happened) {
     test_buffer_destroy(back);
 }
 
-RH_TEST(a_block_passes_to_a_stream_that_follows_its_free) {
+// Alone, since a pool that can borrow a larger idle span has no need to reuse the block.
+RH_TEST_ALONE(a_block_passes_to_a_stream_that_follows_its_free) {
     static const struct {
         bool event_after_free, follows_events, passes;
     } rows[] = {{true, true, true}, {false, true, false}, {true, false, false}};
