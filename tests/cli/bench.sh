@@ -39,3 +39,8 @@ ROSEHIP_DEVICE_MEMORY=200M exits 1 rosehip bench -q -n 1 -w large:4K,large:41M,l
 holds sizes.json "[${rows}[].rosehip | keys[0]] == [\"seconds\", \"seconds\", \"failed\", \"seconds\"]"
 exits 1 rosehip bench -q -w host:1T --from pageable
 has 'FAILED .* MiB of host memory are needed'
+
+# Only a terminal gets a progress bar.
+lacks '\[#* *\]'
+exits 0 script --quiet --return --command 'rosehip bench -q -n 1 -w latency' /dev/null
+has '\[#{10} {20}\] 1/3 latency device>pinned 4K'
