@@ -22,7 +22,10 @@ error hipMemcpyAsync: .*\(error 1\)
 crash the process died: Killed
 FAULTS
 FAULT=hang exits 1 rosehip bench -q -w large:4K --from pinned --baseline "$FAULTY" --timeout 2s
-has 'no result after 2 s'
+has 'no result within --timeout, 2 s'
+
+FAULT="exit" exits 1 "${two_rows[@]}"
+has 'baseline FAILED at exit: the process exited with status 9'
 
 exits 3 rosehip bench --baseline ./missing.so
 has 'the baseline: cannot load ./missing.so'
@@ -31,14 +34,14 @@ has 'is not a HIP runtime'
 
 # While one side works the other is stopped, and an interrupt keeps the rows that are done.
 rm -f hung
-FAULT=hang rosehip bench -q -n 1 -w large:8K,large:4K --from pinned --baseline "$FAULTY" \
+FAULT=hang env --default-signal=INT rosehip bench -q -n 1 -w large:8K,large:4K --from pinned --baseline "$FAULTY" \
   --json interrupted.json >out 2>&1 &
 bench=$!
 wait_for hung
 mapfile -t sides < <(grep -ls "^PPid:[[:space:]]$bench\$" /proc/[0-9]*/status)
 states=$(awk '/^State/ { print ($2 == "T" ? "stopped" : "going") }' "${sides[@]}" | sort | xargs)
 libraries=$(grep -l faulty_runtime "${sides[@]/%status/maps}" "/proc/$bench/maps" | wc -l)
-kill -INT $bench
+kill -INT $bench $bench
 status=0
 wait $bench || status=$?
 ((status == 130)) || fail "an interrupt gave status $status"
@@ -46,3 +49,10 @@ wait $bench || status=$?
 ((libraries == 1)) || fail "$libraries processes loaded the baseline"
 holds interrupted.json '.runs[0] | .interrupted and [.rows[].size] == [8192]'
 [[ ! -e ${sides[0]} && ! -e ${sides[1]} ]] || fail "a side outlived the benchmark"
+
+# So does a reader that goes away.
+mkfifo pipe
+exec 4<>pipe
+exec 5>pipe 4<&-
+exits 130 env --default-signal=PIPE sh -c 'rosehip bench -q -n 1 -w large,latency --json piped.json >&5'
+holds piped.json '.runs[0] | .interrupted and (.rows | length == 5)'

@@ -62,3 +62,8 @@ hipError_t hipDeviceGetName(char *name, int capacity, hipDevice_t device) {
     snprintf(name, (size_t)capacity, "%s", wanted);
     return hipSuccess;
 }
+
+__attribute__((destructor)) static void end(void) {
+    if (fault_is("exit"))
+        _exit(9);
+}

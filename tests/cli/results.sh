@@ -70,6 +70,9 @@ changed '.runs[0].rows |= .[:1] | del(.runs[0].rows[0].baseline, .runs[0].facts.
 exits 0 rosehip report new.json -o page.html
 refuses "no rows for the plot 'ratios'" report new.json --plot ratios -o ratios.svg
 has '^<svg' ratios.svg
+changed '.runs[0] |= (.rows = [] | .interrupted = true)'
+exits 0 rosehip report new.json -o page.html
+has 'was interrupted' page.html
 exits 3 env PATH="$build/bin" rosehip report sample.json -o page.html
 has 'cannot run gnuplot'
 

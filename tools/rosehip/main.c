@@ -70,7 +70,7 @@ int main(int argc, char **argv) {
     program_invocation_short_name = argv[chosen.first_argument] = name;
     const exit_code code =
         chosen.command->run(argc - chosen.first_argument, argv + chosen.first_argument);
-    if (fflush(stdout) != 0 || ferror(stdout))
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !command_interrupted())
         return (int)command_report(rh_fail(RH_SYSTEM_ERROR, "cannot write to standard output"));
     return (int)code;
 }

@@ -10,6 +10,9 @@
 #include "common/command.h"
 #include "workloads/timing.h"
 
+// A driver may take this long to start or to end, whatever a sample is allowed.
+#define START_SECONDS 30
+
 static int device;
 
 static rh_status open_once(const side_setup *setup) {
@@ -55,7 +58,7 @@ static rh_status measure(const side_request *request, side_reply *reply) {
 }
 
 static rh_status answer(const side_request *request, side_reply *reply) {
-    alarm(request->setup.timeout_seconds);
+    alarm(request->setup.timeout_seconds + START_SECONDS);
     RH_TRY(open_once(&request->setup));
     return request->samples == 0 ? describe(reply) : measure(request, reply);
 }
@@ -74,6 +77,6 @@ exit_code side_main(int argc, char **argv) {
         alarm(0);
         send(SIDE_SOCKET, &reply, sizeof reply, MSG_NOSIGNAL);
     }
-    alarm(request.setup.timeout_seconds); // A runtime can hang at exit too.
+    alarm(request.setup.timeout_seconds + START_SECONDS); // A runtime can hang at exit too.
     return EXIT_PASSED;
 }

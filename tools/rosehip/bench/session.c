@@ -37,11 +37,16 @@ static side new_side(const bench_options *options, const char *library, int devi
     return out;
 }
 
+static rh_status ask_once(side *fresh, side_request request, side_reply *reply) {
+    const rh_status status = side_ask(fresh, request, reply);
+    const rh_status finished = side_finish(fresh);
+    return finished != RH_OK ? finished : status;
+}
+
 rh_status session_count_devices(const bench_options *options, int *count) {
     side probe = new_side(options, RUNTIME_OWN, 0);
     side_reply reply = {0};
-    const rh_status status = side_ask(&probe, (side_request){0}, &reply);
-    side_finish(&probe);
+    const rh_status status = ask_once(&probe, (side_request){0}, &reply);
     *count = reply.device_count;
     return status;
 }
@@ -105,9 +110,7 @@ static rh_status start_sides(session *self, int device, result_run *run) {
 static rh_status ask_new_process(const side *like, const planned_row *plan, side_request request,
                                  side_reply *reply) {
     side fresh = {.setup = like->setup, .pin_at_once = plan->what->pin_at_once};
-    const rh_status status = side_ask(&fresh, request, reply);
-    side_finish(&fresh);
-    return status;
+    return ask_once(&fresh, request, reply);
 }
 
 static rh_status ask_for_samples(side *shared, const planned_row *plan, uint32_t samples,
@@ -188,6 +191,17 @@ static void measure_row(session *self, size_t index) {
         *run_add_row(self->run) = row;
 }
 
+// A runtime that crashes or hangs at exit has failed too.
+static void finish_sides(session *self) {
+    for (side_index i = 0; i < self->side_count; i++) {
+        if (side_finish(&self->sides[i]) == RH_OK)
+            continue;
+        run_add_failure(self->run, "exit", side_names[i], rh_failure_text());
+        if (self->live)
+            printf("%s FAILED at exit: %s\n", side_names[i], rh_failure_text());
+    }
+}
+
 static void measure_rows(session *self) {
     const planned_row *rows = self->options->rows;
     const size_t count = self->options->row_count;
@@ -203,6 +217,7 @@ static void measure_rows(session *self) {
             printed = self->run->row_count;
         }
     }
+    finish_sides(self);
     if (self->live)
         table_print_summary(self->run);
 }
@@ -220,8 +235,8 @@ rh_status session_run(const bench_options *options, int device, int numa_node, b
         *self.run = described;
         measure_rows(&self);
     }
-    for (side_index i = 0; i < SIDE_COUNT; i++)
-        side_finish(&self.sides[i]);
+    for (side_index i = 0; i < SIDE_COUNT; i++) // Where one of them did not start.
+        (void)side_finish(&self.sides[i]);
     conditions_lift();
     return status;
 }

@@ -44,21 +44,22 @@ static int end(side *self, int signal) {
     return status;
 }
 
-void side_finish(side *self) {
-    if (self->pid != 0)
-        end(self, command_interrupted() ? SIGKILL : SIGCONT);
-}
-
-static rh_status explain_death(side *self) {
-    const int status = end(self, SIGKILL);
+static rh_status explain_end(const side *self, int status) {
     if (command_interrupted())
         return rh_fail(RH_SYSTEM_ERROR, "interrupted");
     if (!WIFSIGNALED(status))
         return rh_fail(RH_SYSTEM_ERROR, "the process exited with status %d", WEXITSTATUS(status));
     if (WTERMSIG(status) == SIGALRM)
-        return rh_fail(RH_SYSTEM_ERROR, "no result after %u s (--timeout)",
+        return rh_fail(RH_SYSTEM_ERROR, "no result within --timeout, %u s",
                        self->setup.timeout_seconds);
     return rh_fail(RH_SYSTEM_ERROR, "the process died: %s", strsignal(WTERMSIG(status)));
+}
+
+rh_status side_finish(side *self) {
+    if (self->pid == 0)
+        return RH_OK;
+    const int status = end(self, command_interrupted() ? SIGKILL : SIGCONT);
+    return status == 0 || command_interrupted() ? RH_OK : explain_end(self, status);
 }
 
 static void stop(const side *self) {
@@ -75,7 +76,7 @@ rh_status side_ask(side *self, side_request request, side_reply *reply) {
     if (command_interrupted() ||
         send(self->socket, &request, sizeof request, MSG_NOSIGNAL) != sizeof request ||
         recv(self->socket, reply, sizeof *reply, 0) != sizeof *reply)
-        return explain_death(self);
+        return explain_end(self, end(self, SIGKILL));
     const rh_status status = reply->status;
     if (status == RH_OK || status == RH_WRONG_BYTES || status == RH_NOT_SUPPORTED)
         stop(self);

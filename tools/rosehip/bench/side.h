@@ -48,4 +48,5 @@ typedef struct {
 
 // Starts the process if need be. One that fails or dies is ended, and the next request starts anew.
 rh_status side_ask(side *self, side_request request, side_reply *reply);
-void side_finish(side *self);
+// Fails when the process does not exit cleanly.
+rh_status side_finish(side *self);

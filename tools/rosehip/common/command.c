@@ -11,6 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "base/util.h"
+
 static atomic_int latest_signal;
 
 exit_code command_report(rh_status status) {
@@ -46,14 +49,25 @@ error_t command_option_result(const struct argp_state *state, int key, const cha
     return EINVAL;
 }
 
+// `timeout` and shells send one signal twice, so only a later one means "stop at once".
 static void note_signal(int number) {
-    latest_signal = number;
+    static _Atomic uint64_t first_time;
+    if (atomic_exchange(&latest_signal, number) == 0) {
+        first_time = rh_now();
+    } else if (number != SIGPIPE && first_time != 0 && rh_now() > first_time + RH_SECOND) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
 }
 
 void command_catch_signals(void) {
-    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = (int)SA_RESETHAND};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    const struct sigaction action = {.sa_handler = note_signal};
+    for (size_t i = 0; i < RH_COUNT(numbers); i++) {
+        struct sigaction before;
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL); // What nohup ignores stays ignored.
+    }
 }
 
 int command_signal(void) {

@@ -30,7 +30,8 @@ rh_status command_fail_in(rh_status status, const char *format, ...)
 error_t command_option_result(const struct argp_state *state, int key, const char *text,
                               rh_status status);
 
-// From here on, SIGINT and SIGTERM interrupt system calls. The second of either ends the program.
+// From here on, an interrupt, a termination, a hang-up or a closed pipe only interrupts system
+// calls, so that the command can save its work. Another, a second later, ends the program.
 void command_catch_signals(void);
 // The latest of those signals, or 0.
 int command_signal(void);

@@ -122,7 +122,7 @@ static const result_run *find_partner(const results *old, const result_run *run,
     if (old->run_count == 1 && new->run_count == 1)
         return new->runs;
     const result_run *found = NULL;
-    for (const result_run *other = new->runs; other != new->runs + new->run_count; other++)
+    FOR_EACH_RUN (other, new)
         if (same_fact(run, other, FACT_HOST) && same_fact(run, other, FACT_DEVICE) &&
             (found == NULL || same_fact(run, other, FACT_CONDITIONS)))
             found = other;
@@ -132,7 +132,7 @@ static const result_run *find_partner(const results *old, const result_run *run,
 static rh_status compare_files(comparison *self, results *old, results *new) {
     RH_TRY(results_load(self->paths[0], old));
     RH_TRY(results_load(self->paths[1], new));
-    for (const result_run *run = old->runs; run != old->runs + old->run_count; run++) {
+    FOR_EACH_RUN (run, old) {
         const result_run *partner = find_partner(old, run, new);
         if (partner != NULL) {
             compare_runs(self, run, partner);

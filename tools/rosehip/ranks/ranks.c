@@ -41,11 +41,7 @@ rh_status ranks_pick_device(value_list *devices) {
 void ranks_add_failure(results *all, const char *workload, const char *reason) {
     result_run *run = results_add_run(all);
     FACT_SET(run, HOST, "%s", machine_host_name().text);
-    result_row *row = run_add_row(run);
-    text_set(row->workload, sizeof row->workload, "%s", workload);
-    text_set(row->label, sizeof row->label, "start");
-    row->sides[SIDE_ROSEHIP].state = OUTCOME_FAILED;
-    text_set(row->sides[SIDE_ROSEHIP].reason, sizeof row->sides[0].reason, "%s", reason);
+    run_add_failure(run, workload, "start", reason);
 }
 
 static void send_results(const results *all) {

@@ -53,7 +53,7 @@ static void write_findings(const result_run *run, FILE *page) {
     }
     if (run->interrupted)
         fputs("<p class=\"bad\">This run was interrupted.</p>\n", page);
-    for (const result_row *row = run->rows; row != run->rows + run->row_count; row++) {
+    FOR_EACH_ROW (row, run) {
         for (side_index side = 0; side < SIDE_COUNT; side++) {
             if (row->sides[side].state != OUTCOME_FAILED)
                 continue;
@@ -78,7 +78,7 @@ static void write_table(const result_run *run, FILE *page) {
             "<th>Spread%s%s\n",
             run->row_count, run_has_baseline(run) ? "<th>Baseline<th>Spread<th>Ratio" : "",
             run->has_targets ? "<th>Target" : "");
-    for (const result_row *row = run->rows; row != run->rows + run->row_count; row++) {
+    FOR_EACH_ROW (row, run) {
         write_between(page, row_misses_target(row) ? "<tr class=\"bad\"><td>" : "<tr><td>",
                       row_name(row).text, "");
         write_side(row, &row->sides[SIDE_ROSEHIP], page);

@@ -68,7 +68,7 @@ static series_list choose_series(const result_run *run) {
                                                       "pageable>pageable", "device>device"};
     series_list list = {0};
     for (size_t i = 0; i < MOST_SERIES; i++)
-        for (const result_row *row = run->rows; row != run->rows + run->row_count; row++)
+        FOR_EACH_ROW (row, run)
             if (in_matrix(row) && strcmp(row->label, everyday[i]) == 0)
                 add_series(&list, row);
     const bool found = list.count > 0;
@@ -122,10 +122,11 @@ static bool write_by_size(const result_run *run, figure_fn *figure, const char *
                 i > 0 ? ", " : "", i, colours[i]);
         write_name(script, name.text);
         if (list.firsts[i]->sides[SIDE_BASELINE].state == OUTCOME_MEASURED)
-            fprintf(script,
-                    ", $series%zu using 1:3 smooth unique with linespoints dashtype 2 "
-                    "pointtype 6 pointsize 0.5 linecolor '%s' notitle",
-                    i, colours[i]);
+            fprintf(
+                script,
+                ", $series%zu using 1:3 smooth unique with linespoints linewidth 1.5 dashtype 2 "
+                "pointtype 6 pointsize 0.5 linecolor '%s' notitle",
+                i, colours[i]);
     }
     if (run_has_baseline(run))
         fputs(", keyentry with lines linewidth 2 linecolor 'black' title 'rosehip'"
@@ -209,7 +210,7 @@ static bool write_ratios(const result_run *run, FILE *script) {
     size_t bars = 0;
     double least = 0.5;
     double most = 2;
-    for (const result_row *row = run->rows; row != run->rows + run->row_count; row++) {
+    FOR_EACH_ROW (row, run) {
         if (!has_bar(row) || bars == MOST_BARS)
             continue;
         const double ratio = row_ratio(row);
@@ -235,7 +236,8 @@ static bool write_ratios(const result_run *run, FILE *script) {
         "plot $bars using 2:1:(1):2:($1-0.35):($1+0.35):4:ytic(6) with boxxyerror fillstyle "
         "solid noborder linecolor rgb variable, $bars using (%g):1:5 with labels left font ',12'"
         "%s\n",
-        least / 1.2, most * 1.2, bars, run->has_targets ? "; a mark is the target" : "", most * 1.2,
+        least / 1.2, most * 1.2, bars,
+        run->has_targets ? "; a mark is the target, and orange misses it" : "", most * 1.2,
         run->has_targets ? ", $bars using 3:($1-0.45):(0):(0.9) with vectors nohead linewidth 2 "
                            "linecolor 'black'"
                          : "");

@@ -18,8 +18,8 @@ static const outcome *first_failure(const result_row *row) {
 }
 
 void fleet_print_failures(const results *all) {
-    for (const result_run *run = all->runs; run != all->runs + all->run_count; run++) {
-        for (const result_row *row = run->rows; row != run->rows + run->row_count; row++) {
+    FOR_EACH_RUN (run, all) {
+        FOR_EACH_ROW (row, run) {
             const outcome *failure = first_failure(row);
             if (failure != NULL) {
                 printf("FAILED %s: %s: %s\n", run_name(run).text, row_name(row).text,

@@ -25,6 +25,15 @@ result_row *run_add_row(result_run *run) {
     return &run->rows[run->row_count++];
 }
 
+void run_add_failure(result_run *run, const char *workload, const char *label, const char *reason) {
+    result_row *row = run_add_row(run);
+    outcome *own = &row->sides[SIDE_ROSEHIP];
+    text_set(row->workload, sizeof row->workload, "%s", workload);
+    text_set(row->label, sizeof row->label, "%s", label);
+    text_set(own->reason, sizeof own->reason, "%s", reason);
+    own->state = OUTCOME_FAILED;
+}
+
 void results_finish(results *all) {
     for (size_t i = 0; i < all->run_count; i++)
         free(all->runs[i].rows);
@@ -77,7 +86,7 @@ bool run_has_baseline(const result_run *run) {
 }
 
 bool results_have_failure(const results *all) {
-    for (const result_run *run = all->runs; run != all->runs + all->run_count; run++)
+    FOR_EACH_RUN (run, all)
         for (size_t i = 0; i < run->row_count; i++)
             for (side_index side = 0; side < SIDE_COUNT; side++)
                 if (run->rows[i].sides[side].state == OUTCOME_FAILED)

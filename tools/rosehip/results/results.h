@@ -82,9 +82,17 @@ typedef struct {
     size_t run_count;
 } results;
 
+// An empty list is NULL, to which not even 0 may be added.
+#define FOR_EACH(type, item, items, count) \
+    for (const type *(item) = (items); (item) != NULL && (item) != (items) + (count); (item)++)
+#define FOR_EACH_RUN(run, all) FOR_EACH(result_run, run, (all)->runs, (all)->run_count)
+#define FOR_EACH_ROW(row, run) FOR_EACH(result_row, row, (run)->rows, (run)->row_count)
+
 // Both give a zeroed item, which moves when the next is added.
 result_run *results_add_run(results *all);
 result_row *run_add_row(result_run *run);
+// Adds a row for a failure that belongs to no measurement.
+void run_add_failure(result_run *run, const char *workload, const char *label, const char *reason);
 void results_finish(results *all);
 
 // Stores text as one printable line of valid UTF-8, cut to fit.

@@ -159,7 +159,7 @@ void table_print_summary(const result_run *run) {
     size_t failed = 0;
     size_t skipped = 0;
     size_t missed = 0;
-    for (const result_row *row = run->rows; row != run->rows + run->row_count; row++) {
+    FOR_EACH_ROW (row, run) {
         const outcome_state worse = MAX(row->sides[0].state, row->sides[1].state);
         failed += worse == OUTCOME_FAILED;
         skipped += worse == OUTCOME_SKIPPED;

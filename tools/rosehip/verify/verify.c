@@ -165,7 +165,7 @@ static rh_status test_host(verify_options *options, results *out) {
 }
 
 static void print_results(const results *all) {
-    for (const result_run *run = all->runs; run != all->runs + all->run_count; run++)
+    FOR_EACH_RUN (run, all)
         if (run->rows->sides[SIDE_ROSEHIP].state == OUTCOME_MEASURED)
             printf("%s %s (%s): %s GB checked\n", command_interrupted() ? "Interrupted" : "Passed",
                    run_name(run).text, run->facts[FACT_DEVICE_NAME],
