@@ -28,8 +28,8 @@ static struct {
     rh_link all_blocks;
 } exports = {PTHREAD_MUTEX_INITIALIZER, .all_blocks = RH_LIST_INIT(exports.all_blocks)};
 
-static bool is_exported_locked(uintptr_t start, uintptr_t end) {
-    return start < end && rh_intervals_find(&exports.blocks, (void *)start, end - start) != NULL;
+static bool is_exported_locked(uintptr_t low, uintptr_t high) {
+    return low < high && rh_intervals_find(&exports.blocks, (void *)low, high - low) != NULL;
 }
 
 // The block's pages, less a first or last one that is shared for a neighbour's sake.

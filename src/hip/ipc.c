@@ -1,14 +1,13 @@
 // Sharing memory, pools and events with other processes.
 #include "core/ipc.h"
 
+#include "base/mappings.h"
 #include "core/event.h"
 #include "core/memory.h"
 #include "hip/result.h"
 
+#include <fcntl.h>
 #include <string.h>
-
-// No descriptor is this high, and no variable's address this low.
-#define LOWEST_ADDRESS ((uintptr_t)1 << 20)
 
 typedef struct {
     rh_ipc_token block;
@@ -87,9 +86,15 @@ static rh_status check_sharing(const void *shared, hipMemAllocationHandleType ty
     return rh_hip_check_flags(flags, 0);
 }
 
-// HIP 7 takes the descriptor itself, and HIP 6 its address.
+// HIP 6 takes a descriptor's address. HIP 7 takes the descriptor, and programs leave junk in the
+// pointer's upper half.
 static int descriptor_of(const void *shared) {
-    return (uintptr_t)shared < LOWEST_ADDRESS ? (int)(uintptr_t)shared : *(const int *)shared;
+    int descriptor = (int)(uintptr_t)shared;
+    rh_mapping_traits traits;
+    if (fcntl(descriptor, F_GETFD) < 0 &&
+        rh_mappings_inspect(shared, sizeof descriptor, &traits) == RH_OK)
+        memcpy(&descriptor, shared, sizeof descriptor);
+    return descriptor;
 }
 
 hipError_t hipMemExportToShareableHandle(void *shared, hipMemGenericAllocationHandle_t handle,

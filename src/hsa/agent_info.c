@@ -58,14 +58,14 @@ static bool read_number(const rh_device *device, const rh_device_info *info, uin
         NUMBER(AGENT_INFO_DEFAULT_FLOAT_ROUNDING_MODE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR);
         NUMBER(AGENT_INFO_BASE_PROFILE_DEFAULT_FLOAT_ROUNDING_MODES,
                1 << HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR);
-        NUMBER(AGENT_INFO_NODE, rh_agent_node(device));
         NUMBER(AGENT_INFO_WAVEFRONT_SIZE, gpu ? rh_device_warp_size(device) : 0);
         NUMBER(AGENT_INFO_WORKGROUP_MAX_SIZE, info->max_threads_per_block);
         NUMBER(AGENT_INFO_GRID_MAX_SIZE, gpu ? UINT32_MAX : 0);
-        NUMBER(AMD_AGENT_INFO_DRIVER_NODE_ID, rh_agent_node(device));
+    case HSA_AGENT_INFO_NODE:
+    case HSA_AMD_AGENT_INFO_DRIVER_NODE_ID:
         NUMBER(AMD_AGENT_INFO_DRIVER_UID, rh_agent_node(device));
         NUMBER(AMD_AGENT_INFO_CACHELINE_SIZE, RH_CACHE_LINE);
-        NUMBER(AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, info->compute_units);
+    case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT:
         NUMBER(AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT, info->compute_units);
         NUMBER(AMD_AGENT_INFO_MAX_WAVES_PER_CU,
                gpu ? info->max_threads_per_unit / rh_device_warp_size(device) : 0);
@@ -75,9 +75,9 @@ static bool read_number(const rh_device *device, const rh_device_info *info, uin
         NUMBER(AMD_AGENT_INFO_DOMAIN, info->pci_domain);
         NUMBER(AMD_AGENT_INFO_BDFID, info->pci_bus << 8 | info->pci_device << 3);
         NUMBER(AMD_AGENT_INFO_NUM_SDMA_ENG, gpu ? RH_ENGINE_COUNT : 0);
-        NUMBER(AMD_AGENT_INFO_NUM_SIMDS_PER_CU, gpu);
-        NUMBER(AMD_AGENT_INFO_NUM_SHADER_ENGINES, gpu);
-        NUMBER(AMD_AGENT_INFO_NUM_SHADER_ARRAYS_PER_SE, gpu);
+    case HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU:
+    case HSA_AMD_AGENT_INFO_NUM_SHADER_ENGINES:
+    case HSA_AMD_AGENT_INFO_NUM_SHADER_ARRAYS_PER_SE:
         NUMBER(AMD_AGENT_INFO_NUM_XCC, gpu);
 #undef NUMBER
     case HSA_AGENT_INFO_FEATURE: // No agent takes packets.

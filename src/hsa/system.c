@@ -30,9 +30,8 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value) {
     switch (attribute) {
     case HSA_SYSTEM_INFO_VERSION_MAJOR:
     case HSA_SYSTEM_INFO_VERSION_MINOR:
-        return RH_HSA_PUT(value, uint16_t, 1);
     case HSA_AMD_SYSTEM_INFO_EXT_VERSION_MAJOR:
-        return RH_HSA_PUT(value, uint16_t, HSA_AMD_INTERFACE_VERSION_MAJOR);
+        return RH_HSA_PUT(value, uint16_t, 1);
     case HSA_AMD_SYSTEM_INFO_EXT_VERSION_MINOR:
         return RH_HSA_PUT(value, uint16_t, HSA_AMD_INTERFACE_VERSION_MINOR);
     case HSA_AMD_SYSTEM_INFO_BUILD_VERSION:

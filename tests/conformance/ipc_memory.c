@@ -279,8 +279,10 @@ static hipMemPool_t pool_for(hipMemAllocationHandleType types) {
 }
 
 static hipMemPool_t import_pool(int descriptor) {
+    const uintptr_t junk = (uintptr_t)0x7ABC << 32; // As when an int is read into a wider handle.
     hipMemPool_t pool;
-    HIP_OK(hipMemPoolImportFromShareableHandle(&pool, (void *)(intptr_t)descriptor, DESCRIPTOR, 0));
+    HIP_OK(hipMemPoolImportFromShareableHandle(&pool, (void *)(junk + (uintptr_t)descriptor),
+                                               DESCRIPTOR, 0));
     close(descriptor);
     return pool;
 }
@@ -289,6 +291,10 @@ static void use_pool(void) {
     hipMemPoolPtrExportData data;
     hipMemPool_t pool = import_pool(RECEIVE(data));
     void *block;
+    hipMemAccessFlags access;
+    HIP_OK(hipMemPoolGetAccess(
+        &access, pool, &(hipMemLocation){hipMemLocationTypeDevice, test_device_count() - 1}));
+    RH_EXPECT(access == hipMemAccessFlagsProtReadWrite, "the pool's grants stayed behind");
     HIP_EXPECT(hipMallocFromPoolAsync(&block, 64, pool, NULL), hipErrorInvalidValue);
     HIP_EXPECT(hipMemPoolImportPointer(&block, pool_for(DESCRIPTOR), &data), hipErrorInvalidValue);
     HIP_OK(hipMemPoolImportPointer(&block, pool, &data));
@@ -310,6 +316,9 @@ RH_TEST_ALONE(a_pools_blocks_are_shared_through_its_descriptor) {
     void *same;
     HIP_OK(hipMallocFromPoolAsync(&block, 100000, pool, NULL));
     test_write_pattern(block, 100000, 1);
+    const hipMemAccessDesc grant = {{hipMemLocationTypeDevice, test_device_count() - 1},
+                                    hipMemAccessFlagsProtReadWrite};
+    HIP_OK(hipMemPoolSetAccess(pool, &grant, 1));
     HIP_OK(hipMemPoolExportToShareableHandle(&descriptor, pool, DESCRIPTOR, 0));
     HIP_OK(hipMemPoolExportPointer(&data, block));
     test_send(&data, sizeof data, descriptor);
@@ -389,5 +398,7 @@ RH_TEST_ALONE(what_was_not_made_for_export_is_neither_exported_nor_imported) {
         HIP_EXPECT(hipMemPoolImportFromShareableHandle(&pool, &strangers[i], DESCRIPTOR, 0),
                    hipErrorInvalidValue);
     }
+    HIP_EXPECT(hipMemPoolImportFromShareableHandle(&pool, (void *)1000, DESCRIPTOR, 0),
+               hipErrorInvalidValue);
     test_round_trip(4096);
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define SWEEP_ENDED_STATUS 77
 #define SIZE (MIB + 4099)
@@ -165,6 +166,32 @@ static void arrays_and_advice(void) {
     ATTEMPT(hipFreeArray(array));
 }
 
+static void sharing(void) {
+    hipMemPoolProps properties = test_pool_on_device;
+    properties.handleTypes = hipMemHandleTypePosixFileDescriptor;
+    hipMemPool_t pool, imported;
+    hipEvent_t event;
+    void *device;
+    int descriptor;
+    ATTEMPT(hipMalloc(&device, SIZE));
+    ATTEMPT(hipMemcpy(device, host, SIZE, hipMemcpyDefault));
+    ATTEMPT(hipIpcGetMemHandle(&(hipIpcMemHandle_t){0}, device));
+    ATTEMPT(hipMemcpy(back, device, SIZE, hipMemcpyDefault));
+    expect_back(SIZE);
+    ATTEMPT(hipFree(device));
+    ATTEMPT(hipEventCreateWithFlags(&event, hipEventInterprocess | hipEventDisableTiming));
+    ATTEMPT(hipEventRecord(event, NULL));
+    ATTEMPT(hipEventSynchronize(event));
+    ATTEMPT(hipEventDestroy(event));
+    ATTEMPT(hipMemPoolCreate(&pool, &properties));
+    ATTEMPT(hipMemPoolExportToShareableHandle(&descriptor, pool, properties.handleTypes, 0));
+    ATTEMPT(hipMemPoolImportFromShareableHandle(&imported, (void *)(intptr_t)descriptor,
+                                                properties.handleTypes, 0));
+    close(descriptor);
+    ATTEMPT(hipMemPoolDestroy(imported));
+    ATTEMPT(hipMemPoolDestroy(pool));
+}
+
 static void expect_nothing_held(void) {
     HIP_OK(hipDeviceSynchronize());
     const size_t left = test_free_memory();
@@ -236,4 +263,8 @@ RH_TEST_ALONE(virtual_memory_survives_every_failure) {
 
 RH_TEST_ALONE(arrays_and_advice_survive_every_failure) {
     sweep(arrays_and_advice);
+}
+
+RH_TEST_ALONE(sharing_survives_every_failure) {
+    sweep(sharing);
 }
