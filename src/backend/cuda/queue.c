@@ -81,8 +81,11 @@ static rh_status queue_call(rh_queue *queue, rh_call call) {
     }
     status = RH_CUDA(cuStreamWaitValue32_v2, queue->stream, (void *)&queue->gate->calls_done,
                      ++queue->gate->calls_queued, CU_STREAM_WAIT_VALUE_GEQ);
-    // The call will run, but the stream would no longer wait for it.
-    return status == RH_OK ? RH_OK : rh_fault_note(RH_DEVICE_FAULT);
+    // The stream would no longer wait for the call. But it will run, and a failure here would make
+    // the caller free its argument: so the next call reports the fault.
+    if (status != RH_OK)
+        (void)rh_fault_note(RH_DEVICE_FAULT);
+    return RH_OK;
 }
 
 static rh_status write_word(CUstream stream, const rh_word *word) {
