@@ -144,11 +144,11 @@ rh_status rh_ipc_export(const rh_allocation *block, rh_ipc_token *out) {
     const bool is_new = shared == NULL;
     const rh_status status =
         is_new ? share_locked(rh_device_at(block->device), block->base, &place, &shared) : RH_OK;
-    if (status == RH_OK)
+    if (shared != NULL)
         *out = (rh_ipc_token){rh_board_address_of(&shared->span->board),
                               (size_t)(block->base - place.span), block->size};
     pthread_mutex_unlock(&exports.lock);
-    if (status != RH_OK || !is_new || rh_heap_add_note(block->base, &shared->note))
+    if (shared == NULL || !is_new || rh_heap_add_note(block->base, &shared->note))
         return status;
     end_export(&shared->note);
     return rh_fail(RH_BAD_ARGUMENT, "%p was freed during its export", (void *)block->base);

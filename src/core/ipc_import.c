@@ -42,9 +42,10 @@ static rh_status attach(const rh_board *board, span_view *view) {
 
 static rh_status acquire_view_locked(rh_device *device, const rh_board *board, span_view **out) {
     RH_LIST_EACH (link, &views) {
-        *out = RH_CONTAINER(link, span_view, link);
-        if ((*out)->serial == board->serial) {
-            (*out)->block_count++;
+        span_view *known = RH_CONTAINER(link, span_view, link);
+        if (known->serial == board->serial) {
+            known->block_count++;
+            *out = known;
             return RH_OK;
         }
     }
@@ -116,10 +117,10 @@ static rh_status open_on_board(rh_device *device, const rh_board *board, const r
                                rh_import_way way, void **out) {
     if (token->board.process == getpid())
         return rh_fail(RH_BAD_CONTEXT, "the handle is this process's own");
-    span_view *view;
+    span_view *view = NULL;
     pthread_mutex_lock(&lock);
     rh_status status = acquire_view_locked(device, board, &view);
-    if (status != RH_OK) {
+    if (view == NULL) {
         pthread_mutex_unlock(&lock);
         return status;
     }
