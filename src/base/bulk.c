@@ -33,20 +33,17 @@
 #define PREFETCHED_BYTES (4 * RH_KIB)
 
 static struct {
-    size_t least_streamed_bytes;
-    bool demotes_dst, demotes_src;
-} tuning;
+    size_t cache_bytes;
+    bool can_demote;
+} processor;
 
 // Once, since asking the processor traps in a virtual machine.
-static void tune(void) {
-    const size_t cache = rh_clamp((size_t)sysconf(_SC_LEVEL3_CACHE_SIZE), RH_MIB, 64 * RH_MIB);
-    const uint32_t threads = rh_workers_width();
+static void ask_processor(void) {
     unsigned unused;
     unsigned features = 0;
     __get_cpuid_count(7, 0, &unused, &unused, &features, &unused);
-    tuning.least_streamed_bytes = threads >= MANY_THREADS ? LEAST_STREAMED_BYTES : cache / 2;
-    tuning.demotes_dst = (features & bit_CLDEMOTE) != 0 && threads >= THREADS_TO_DEMOTE_DST;
-    tuning.demotes_src = (features & bit_CLDEMOTE) != 0 && threads >= THREADS_TO_DEMOTE_SRC;
+    processor.can_demote = (features & bit_CLDEMOTE) != 0;
+    processor.cache_bytes = rh_clamp((size_t)sysconf(_SC_LEVEL3_CACHE_SIZE), RH_MIB, 64 * RH_MIB);
 }
 
 __attribute__((target("cldemote"))) static void demote(const char *base, size_t size) {
@@ -146,19 +143,30 @@ void rh_bulk_prefetch(const char *base, size_t size) {
         __builtin_prefetch(base + at, 0, 2);
 }
 
-static void start(rh_bulk *bulk) {
-    const size_t bytes = rh_box_bytes(&bulk->box);
-    const size_t weight = rh_max(LEAST_ROW_COST / bulk->box.width, 1);
-    if (bytes * weight < SMALLEST_SHARED_BYTES || rh_workers_width() == 1) {
+static size_t weight_of(const rh_box *box) {
+    return rh_max(LEAST_ROW_COST / box->width, 1);
+}
+
+static uint32_t threads_for(const rh_box *box) {
+    const size_t cost = rh_box_bytes(box) * weight_of(box);
+    if (cost < SMALLEST_SHARED_BYTES)
+        return 1;
+    return cost < LEAST_LONG_JOB_BYTES ? rh_workers_at_hand() : rh_workers_width();
+}
+
+static void start(rh_bulk *bulk, uint32_t threads) {
+    if (threads == 1) {
         run_part(bulk, &bulk->box);
         return;
     }
-    const size_t share = rh_divide_up(bytes * weight, rh_workers_width());
+    const size_t bytes = rh_box_bytes(&bulk->box);
+    const size_t weight = weight_of(&bulk->box);
+    const size_t share = rh_divide_up(bytes * weight, threads);
     const size_t cost = rh_clamp(share, SMALLEST_PIECE_BYTES, LARGEST_PIECE_BYTES);
     // Whole lines, which also keeps a fill's pattern in step.
     bulk->piece_bytes = rh_round_up(cost / weight, RH_CACHE_LINE);
     const uint32_t pieces = (uint32_t)rh_divide_up(bytes, bulk->piece_bytes);
-    if (bytes >= LEAST_LONG_JOB_BYTES)
+    if (bytes * weight >= LEAST_LONG_JOB_BYTES)
         rh_parallel_for(run_piece, bulk, pieces);
     else
         bulk->job = rh_job_start(run_piece, bulk, pieces);
@@ -166,14 +174,19 @@ static void start(rh_bulk *bulk) {
 
 void rh_bulk_start(rh_bulk *bulk, const rh_box *box, rh_bulk_use use, size_t total_bytes) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, tune);
-    *bulk = (rh_bulk){.box = *box,
-                      .streamed = total_bytes >= tuning.least_streamed_bytes,
-                      .demotes_dst = tuning.demotes_dst && use == RH_BULK_TO_DEVICE,
-                      .demotes_src = tuning.demotes_src && use == RH_BULK_FROM_DEVICE};
+    pthread_once(&once, ask_processor);
+    const uint32_t threads = threads_for(box);
+    const uint32_t demoting = processor.can_demote ? threads : 0;
+    *bulk =
+        (rh_bulk){.box = *box,
+                  .demotes_dst = use == RH_BULK_TO_DEVICE && demoting >= THREADS_TO_DEMOTE_DST,
+                  .demotes_src = use == RH_BULK_FROM_DEVICE && demoting >= THREADS_TO_DEMOTE_SRC};
     if (use == RH_BULK_TO_DEVICE) // The other way to keep lines out of a core's cache.
-        bulk->streamed = !tuning.demotes_dst && total_bytes >= SMALLEST_SHARED_BYTES;
-    start(bulk);
+        bulk->streamed = !bulk->demotes_dst && total_bytes >= SMALLEST_SHARED_BYTES;
+    else
+        bulk->streamed = total_bytes >= (threads >= MANY_THREADS ? LEAST_STREAMED_BYTES
+                                                                 : processor.cache_bytes / 2);
+    start(bulk, threads);
 }
 
 void rh_bulk_finish(rh_bulk *bulk) {
@@ -194,6 +207,6 @@ void rh_bulk_copy(const rh_box *box) {
 
 void rh_bulk_fill(const rh_box *box, rh_pattern pattern) {
     rh_bulk bulk = {.box = *box, .pattern = pattern};
-    start(&bulk);
+    start(&bulk, threads_for(box));
     rh_bulk_finish(&bulk);
 }

@@ -4,6 +4,7 @@
 
 #include <cpuid.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -86,6 +87,21 @@ uint32_t rh_host_cpu_count(void) {
     rh_host_cpu_set(&set);
     const long count = CPU_COUNT(&set) > 0 ? CPU_COUNT(&set) : sysconf(_SC_NPROCESSORS_ONLN);
     return (uint32_t)rh_min((size_t)count, least_group_limit("cpu", group_cpu_limit));
+}
+
+size_t rh_host_idle_cpus(void) {
+    static atomic_size_t online;
+    if (online == 0)
+        online = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+    cpu_set_t set;
+    rh_host_cpu_set(&set);
+    FILE *file = (size_t)CPU_COUNT(&set) < online ? NULL : fopen("/proc/loadavg", "re");
+    if (file == NULL)
+        return online;
+    char running[16] = "0"; // The fourth field starts with the threads that want a CPU.
+    (void)fscanf(file, "%*s %*s %*s %15s", running);
+    (void)fclose(file);
+    return online - rh_min(strtoul(running, NULL, 10), online);
 }
 
 size_t rh_host_memory_total(void) {

@@ -10,6 +10,10 @@ void rh_host_cpu_set(cpu_set_t *out);
 // The size of that set, or the CPU quota where it is smaller.
 uint32_t rh_host_cpu_count(void);
 
+// How many of the machine's CPUs have nothing to run at this moment. A process that is confined to
+// some of them cannot tell, and gets the number of all.
+size_t rh_host_idle_cpus(void);
+
 size_t rh_host_memory_total(void);
 // What could be taken now without swapping.
 size_t rh_host_memory_available(void);

@@ -20,7 +20,9 @@
 // longer than a brief job takes alone. Each one that meets a crowd means one fewer for those, for a
 // while.
 #define CROWDED_YIELD (500 * RH_MICROSECOND)
-#define CROWD_MEMORY (500 * RH_MILLISECOND)
+#define CROWD_MEMORY (100 * RH_MILLISECOND)
+// Counting the idle CPUs takes 5 us.
+#define ROOM_MEMORY RH_MILLISECOND
 #define CALLER_SPIN (100 * RH_MICROSECOND)
 // Waking a thread costs the waker 3 us. So the caller wakes one, and each of those wakes several.
 #define WAKE_FAN_OUT 4
@@ -43,7 +45,8 @@ static struct {
     atomic_uint owed;
     atomic_uint long_jobs;
     atomic_uint crowded;
-    _Atomic uint64_t crowded_until;
+    atomic_uint room; // How many workers would each have a CPU.
+    _Atomic uint64_t crowded_until, room_until;
     atomic_uint asleep;
     sem_t wake_ups;
 } pool;
@@ -118,21 +121,32 @@ static void recruit(unsigned wanted) {
 
 // If others want this CPU, they should have it now and not in the middle of a piece.
 static bool yield_finds_crowd(void) {
+    const bool during_job = pool.taken != 0;
     const uint64_t start = rh_now();
     sched_yield();
     const uint64_t now = rh_now();
     if (now - start < CROWDED_YIELD)
         return false;
+    if (!during_job || pool.taken == 0) // The program's own threads, at work between two jobs.
+        return true;
     if (pool.crowded == 0)
         pool.crowded_until = now + CROWD_MEMORY;
     pool.crowded++;
     return true;
 }
 
-static unsigned uncrowded_workers(void) {
-    if (pool.crowded > 0 && rh_now() > pool.crowded_until)
+uint32_t rh_workers_at_hand(void) {
+    const uint32_t workers = rh_workers_width() - 1;
+    if (pool.awake >= workers && pool.crowded == 0)
+        return width;
+    const uint64_t now = rh_now();
+    if (pool.crowded > 0 && now > pool.crowded_until)
         pool.crowded = 0;
-    return width - 1 - (unsigned)rh_min(pool.crowded, width - 1);
+    if (now > pool.room_until) {
+        pool.room_until = now + ROOM_MEMORY;
+        pool.room = (unsigned)rh_min(pool.awake + rh_host_idle_cpus(), workers);
+    }
+    return 1 + (uint32_t)rh_min(pool.room, workers - rh_min(pool.crowded, workers));
 }
 
 static void work_until_idle(void) {
@@ -187,7 +201,7 @@ static rh_job start(rh_piece_fn *run, void *context, uint32_t count, bool brief)
     rh_latch_set(&slot->unfinished, count);
     atomic_fetch_or(&pool.offered, bit_of(slot)); // First, since the last claim clears it.
     atomic_store_explicit(&slot->unclaimed, (int)count, memory_order_release);
-    recruit((unsigned)rh_min(count - 1, brief ? uncrowded_workers() : width - 1));
+    recruit((unsigned)rh_min(count - 1, (brief ? rh_workers_at_hand() : width) - 1));
     return (rh_job){slot};
 }
 

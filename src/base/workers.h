@@ -15,8 +15,11 @@ typedef struct {
 // How many threads can work at once, the caller among them.
 uint32_t rh_workers_width(void);
 
+// How many would work on a brief job now. On a busy machine that may be the caller alone.
+uint32_t rh_workers_at_hand(void);
+
 // Offers pieces 0 to count - 1, which are claimed in rising order. count is below 2^31.
-// It is for jobs of a few milliseconds at most, and on a busy machine calls on few workers or none.
+// It is for jobs of a few milliseconds at most.
 rh_job rh_job_start(rh_piece_fn *run, void *context, uint32_t count);
 // Works on the job until all its pieces are done.
 void rh_job_finish(rh_job *job);
