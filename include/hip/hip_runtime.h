@@ -14,8 +14,10 @@
 #include <string.h>
 #if defined(__cplusplus)
 #include <algorithm>
+#include <climits>
 #include <cstdint>
 #include <cstring>
+#include <tuple>
 #endif
 
 #if defined(__HIP__)

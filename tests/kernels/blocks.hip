@@ -49,7 +49,7 @@ RH_TEST(static_and_dynamic_shared_memory_are_aligned_and_apart) {
             HIP_DYNAMIC_SHARED(double, reals)
             const unsigned other = 99 - threadIdx.x;
             bytes[threadIdx.x] = 1;
-            vectors[threadIdx.x] = float4(2);
+            vectors[threadIdx.x] = float4(0, 0, 0, 2);
             reals[threadIdx.x] = rank;
             __syncthreads();
             const size_t misalignment =

@@ -38,7 +38,7 @@ __global__ void sum_arguments(char small, mixed big, float last, double *out) {
 
 RH_TEST(arguments_of_mixed_alignment_arrive_whole) {
     const device_array<double> out(40);
-    sum_arguments<<<1, 40>>>(1, {2, double4(4), short3(8), true}, 16, out.get());
+    sum_arguments<<<1, 40>>>(1, {2, double4(0, 0, 0, 4), short3(0, 0, 8), true}, 16, out.get());
     EXPECT_EACH(out.read(), 32 + i);
 }
 
@@ -100,7 +100,7 @@ RH_TEST(modern_cpp_and_constexpr_library_code_work) {
         const auto [a, b, c] = values;
         FACT([]<typename T>(T x, T y, T z) { return product(x, y, z); }(a, b, c) == 42);
         FACT(std::clamp(known.hide(9), a, c) == 7 && std::max(a, b) == 3);
-        FACT(min(known.hide(-1), 2U) == 2 && max(known.hide(1.5F), 1.0) == 1.5);
+        FACT(max(threadIdx.x + 1, -1) == 1 && max(known.hide(1.5F), NAN) == 1.5);
         const std::complex<double> z(known.hide(3), 4);
         FACT(z * z == std::complex<double>(-7, 24) && std::abs(z) == 5);
     });

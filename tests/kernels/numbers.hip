@@ -15,7 +15,7 @@
 static_assert(sizeof(char3) == 3 && sizeof(float3) == 12 && alignof(float3) == 4);
 static_assert(alignof(short2) == 4 && alignof(float4) == 16 && alignof(double4) == 32);
 static_assert(std::is_trivial_v<int4> && std::is_trivial_v<half2> && alignof(half2) == 4);
-static_assert(make_int2(1, 2) * 3 == int2(3, 6));
+static_assert(make_int2(1, 2) * 3 == int2(3, 6) && int3{7} == int3(7, 0, 0));
 
 RH_TEST(bit_intrinsics_handle_their_edges) {
     expect_on_device([] __device__(facts & known) {
@@ -44,8 +44,8 @@ RH_TEST(integer_arithmetic_intrinsics_do_not_overflow) {
         FACT(__mul24(V(0x7FFFFFFF), 5) == -5 && __umul24(V(0x1000002U), 3) == 6);
         FACT(__mulhi(V(-2), INT_MAX) == -1 && __umulhi(V(~0U), ~0U) == ~0U - 1);
         FACT(__mul64hi(V(LLONG_MIN / 2), 8) == -2 && __umul64hi(V(~0ULL), V(~0ULL)) == ~0ULL - 1);
-        FACT(amd_mixed_dot(char4(V(-2), 3, 4, 5), char4(10), 1, false) == 101);
-        FACT(amd_mixed_dot(ushort2(V(65535)), ushort2(65535), 0U, true) == ~0U);
+        FACT(amd_mixed_dot(char4(V(-2), 3, 4, 5), char4() + 10, 1, false) == 101);
+        FACT(amd_mixed_dot(ushort2(V(65535), 65535), ~ushort2(), 0U, true) == ~0U);
     });
 }
 
@@ -82,8 +82,8 @@ RH_TEST(vectors_compute_element_by_element) {
     expect_on_host_and_device([](facts &known) {
         float4 v = make_float4(V(1), 2, 3, 4);
         FACT(v * v + 1 == float4(2, 5, 10, 17) && 12 / v == float4(12, 6, 4, 3));
-        FACT((v -= float4(1))++ == float4(0, 1, 2, 3) && v[3] == 4 && -v != v);
-        FACT(uchar3(V(200), 7, 1) + uchar3(100) == uchar3(44, 107, 101));
+        FACT((v -= 1)++ == float4(0, 1, 2, 3) && v[3] == 4 && -v != v);
+        FACT(uchar3(V(200), 7, 1) + 100 == uchar3(44, 107, 101));
         FACT((int2(V(9), 20) % int2(4, 7) << 1 ^ 1) == int2(3, 13) && ~uint1(V(0)) == ~0U);
         FACT(int3(v) == int3(1, 2, 3) && int4(int2(V(5), 6)) == int4(5, 6, 0, 0));
     });

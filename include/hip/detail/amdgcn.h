@@ -10,6 +10,17 @@ __RH_DEVICE void __builtin_amdgcn_s_sleep(int steps) {
     __rh_sleep(32 * static_cast<unsigned>(steps));
 }
 
+// A fence's scope is "", "agent", "workgroup", "wavefront" or "singlethread".
+template <typename... Spaces>
+__RH_DEVICE void __builtin_amdgcn_fence(int, const char *scope, Spaces...) {
+    if (*scope == 0)
+        __rh_fence_system();
+    else if (*scope == 'a')
+        __rh_fence_device();
+    else
+        __rh_fence_block();
+}
+
 // clang-format off
 __RH_DEVICE void __builtin_amdgcn_s_barrier() { __rh_barrier(); }
 __RH_DEVICE void __builtin_amdgcn_wave_barrier() { __rh_warp_sync(0); }
@@ -31,6 +42,12 @@ __RH_DEVICE int __builtin_amdgcn_readfirstlane(int value) {
     return __shfl(value, __builtin_ctzll(__activemask()));
 }
 __RH_DEVICE int __builtin_amdgcn_ds_bpermute(int byte, int value) { return __shfl(value, byte >> 2); }
+
+__RH_DEVICE int __hip_ds_bpermute(int byte, int value) { return __shfl(value, byte >> 2); }
+__RH_DEVICE float __hip_ds_bpermutef(int byte, float value) { return __shfl(value, byte >> 2); }
+__RH_DEVICE unsigned __builtin_amdgcn_alignbit(unsigned high, unsigned low, unsigned shift) {
+    return __funnelshift_r(low, high, shift);
+}
 
 __RH_DEVICE float __builtin_amdgcn_rcpf(float x) { return __fdividef(1, x); }
 __RH_DEVICE float __builtin_amdgcn_rsqf(float x) { return rsqrtf(x); }

@@ -174,34 +174,17 @@ static __RH_DEVICE long long llabs(long long x) {
     return __builtin_llabs(x);
 }
 
-#define __RH_EXTREMES(Result, Left, Right)                                                \
-    static __RH_DEVICE Result min(Left a, Right b) {                                      \
-        return __builtin_elementwise_min(static_cast<Result>(a), static_cast<Result>(b)); \
-    }                                                                                     \
-    static __RH_DEVICE Result max(Left a, Right b) {                                      \
-        return __builtin_elementwise_max(static_cast<Result>(a), static_cast<Result>(b)); \
+// Exactly HIP's overloads. Clang's header compares mixed types as doubles, as it does on ROCm.
+#define __RH_EXTREMES(Type, least, greatest)      \
+    static __RH_DEVICE Type min(Type a, Type b) { \
+        return least(a, b);                       \
+    }                                             \
+    static __RH_DEVICE Type max(Type a, Type b) { \
+        return greatest(a, b);                    \
     }
-#define __RH_INTEGER_EXTREMES(Signed)                                \
-    __RH_EXTREMES(Signed, Signed, Signed)                            \
-    __RH_EXTREMES(unsigned Signed, unsigned Signed, unsigned Signed) \
-    __RH_EXTREMES(unsigned Signed, Signed, unsigned Signed)          \
-    __RH_EXTREMES(unsigned Signed, unsigned Signed, Signed)
-#define __RH_REAL_EXTREMES(Result, Left, Right, f)   \
-    static __RH_DEVICE Result min(Left a, Right b) { \
-        return __builtin_fmin##f(a, b);              \
-    }                                                \
-    static __RH_DEVICE Result max(Left a, Right b) { \
-        return __builtin_fmax##f(a, b);              \
-    }
-
-// Host programs define `min` and `max` of their own, which may overload only device functions.
-__RH_INTEGER_EXTREMES(int)
-__RH_INTEGER_EXTREMES(long)
-__RH_INTEGER_EXTREMES(long long)
-__RH_REAL_EXTREMES(float, float, float, f)
-__RH_REAL_EXTREMES(double, double, double, )
-__RH_REAL_EXTREMES(double, float, double, )
-__RH_REAL_EXTREMES(double, double, float, )
+__RH_EXTREMES(int, __builtin_elementwise_min, __builtin_elementwise_max)
+__RH_EXTREMES(float, fminf, fmaxf)
+__RH_EXTREMES(double, fmin, fmax)
 
 template <typename T> static __RH_DEVICE T min(T a, T b) {
     return a < b ? a : b;
@@ -227,8 +210,6 @@ static inline int max(int a, int b) {
 #undef __RH_BUILTIN_BINARY
 #undef __RH_OTHERS
 #undef __RH_EXTREMES
-#undef __RH_INTEGER_EXTREMES
-#undef __RH_REAL_EXTREMES
 
 // Each of these needs the one before it.
 // clang-format off

@@ -61,10 +61,10 @@ template <typename T, unsigned Rank> struct HIP_vector_type : __rh::elements<T, 
 
     HIP_vector_type() = default;
 
-    // Unlike CUDA's vectors, one value fills every element.
+    // One value sets the first element and zeroes the rest. Before HIP 7 it filled them all.
     template <typename U, __rh::require<std::is_convertible<U, T>::value> = 0>
     __RH_ANYWHERE constexpr explicit HIP_vector_type(U value)
-        : HIP_vector_type(__rh::rank<Rank>(), value, value, value, value) {}
+        : HIP_vector_type(__rh::rank<Rank>(), static_cast<T>(value), T(), T(), T()) {}
 
     template <typename U, typename... Us,
               __rh::require<(Rank > 1 && sizeof...(Us) + 1 == Rank)> = 0>
@@ -96,6 +96,7 @@ template <typename T, unsigned Rank> struct HIP_vector_type : __rh::elements<T, 
     __RH_ANYWHERE
 // Elements past the last repeat the first, so that they divide by no zero.
 #define __RH_AT(v, i) __rh::at(v, (i) < Rank ? (i) : 0)
+#define __RH_FILLED(value) __RH_V(__rh::rank<Rank>(), value, value, value, value)
 #define __RH_ANY (Rank > 0)
 #define __RH_INTEGRAL std::is_integral<T>::value
 
@@ -107,16 +108,16 @@ template <typename T, unsigned Rank> struct HIP_vector_type : __rh::elements<T, 
                       __RH_AT(a, 3) op __RH_AT(b, 3));                                            \
     }                                                                                             \
     __RH_FOR_SCALARS(condition) constexpr __RH_V operator op(const __RH_V &a, U b) {              \
-        return operator op<T, Rank, 0>(a, __RH_V(b));                                             \
+        return operator op<T, Rank, 0>(a, __RH_FILLED(b));                                        \
     }                                                                                             \
     __RH_FOR_SCALARS(condition) constexpr __RH_V operator op(U a, const __RH_V &b) {              \
-        return operator op<T, Rank, 0>(__RH_V(a), b);                                             \
+        return operator op<T, Rank, 0>(__RH_FILLED(a), b);                                        \
     }                                                                                             \
     __RH_FOR_VECTORS(condition) __RH_V &operator op##=(__RH_V &a, const __RH_V &b) {              \
         return a = operator op<T, Rank, 0>(a, b);                                                 \
     }                                                                                             \
     __RH_FOR_SCALARS(condition) __RH_V &operator op##=(__RH_V &a, U b) {                          \
-        return a = operator op<T, Rank, 0>(a, __RH_V(b));                                         \
+        return a = operator op<T, Rank, 0>(a, __RH_FILLED(b));                                    \
     }
 #define __RH_PREFIX(op, condition)                                                                \
     __RH_FOR_VECTORS(condition) constexpr __RH_V operator op(const __RH_V &a) {                   \
@@ -136,10 +137,10 @@ template <typename T, unsigned Rank> struct HIP_vector_type : __rh::elements<T, 
                __RH_AT(a, 2) op __RH_AT(b, 2) join __RH_AT(a, 3) op __RH_AT(b, 3);                \
     }                                                                                             \
     __RH_FOR_SCALARS(__RH_ANY) constexpr bool operator op(const __RH_V &a, U b) {                 \
-        return a op __RH_V(b);                                                                    \
+        return a op __RH_FILLED(b);                                                               \
     }                                                                                             \
     __RH_FOR_SCALARS(__RH_ANY) constexpr bool operator op(U a, const __RH_V &b) {                 \
-        return __RH_V(a) op b;                                                                    \
+        return __RH_FILLED(a) op b;                                                               \
     }
 
 __RH_ARITHMETIC(+, __RH_ANY)
@@ -165,6 +166,7 @@ __RH_COMPARISON(!=, ||)
 #undef __RH_FOR_VECTORS
 #undef __RH_FOR_SCALARS
 #undef __RH_AT
+#undef __RH_FILLED
 #undef __RH_ANY
 #undef __RH_INTEGRAL
 #undef __RH_ARITHMETIC
