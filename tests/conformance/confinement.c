@@ -21,10 +21,12 @@ static void run_every_route(void) {
     test_model_run((test_model_plan){test_seed(), 100, 9 * MIB, test_device_count()});
 }
 
-// Makes this process's own calls fail as they do on Linux 5.10.
+// Makes this process's own calls fail as they do on Linux 5.10, or in a sandbox.
 static void hide_newer_system_calls(void) {
     struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_fallocate, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EOPNOTSUPP),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_madvise, 0, 3),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
         BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, MADV_POPULATE_READ, 0, 5),
@@ -54,6 +56,17 @@ RH_TEST_ALONE(everything_works_on_an_old_kernel_without_huge_pages) {
     munmap(pages, 5 * MIB);
     test_round_trip(KIB);
     HIP_OK(hipHostUnregister(pages));
+}
+
+RH_TEST_ALONE(a_block_with_zeros_is_exported_where_files_can_have_no_holes) {
+    static const uint8_t zeros[3 * TEST_PAGE_BYTES];
+    hide_newer_system_calls();
+    uint8_t *block = test_buffer_create(TEST_DEVICE, MIB).bytes;
+    test_write_pattern(block, MIB, 1);
+    test_write(block + MIB / 2, zeros, sizeof zeros);
+    HIP_OK(hipIpcGetMemHandle(&(hipIpcMemHandle_t){0}, block));
+    EXPECT_PATTERN(block, MIB / 2, 1);
+    EXPECT_BYTES(block + MIB / 2, zeros, sizeof zeros);
 }
 
 RH_TEST_ALONE(threads_stay_on_the_one_cpu_that_the_process_has) {

@@ -185,4 +185,5 @@ RH_TEST_ALONE(hsa_waits_for_none_of_hips_work) {
     RH_EXPECT(test_signal_finish(done) == 0, "the copy failed");
     HSA_OK(hsa_amd_memory_pool_free(device));
     test_release(gate);
+    HIP_OK(hipDeviceSynchronize());
 }

@@ -235,10 +235,10 @@ RH_TEST_ALONE(stores_to_a_neighbour_are_never_lost_while_its_page_moves) {
 static void scribble(void *blocks) {
     for (size_t i = 0; i < 3; i++) {
         uint8_t *block = ((uint8_t **)blocks)[i];
-        EXPECT_PATTERN(block, i < 2 ? 256 : MIB, i);
-        HIP_OK(hipMemset(block, 0, i < 2 ? 256 : MIB));
+        const size_t size = i < 2 ? 256 : MIB;
+        RH_EXPECT(test_pattern_mismatch(block, size, i) == size, "block %zu is wrong", i);
+        test_pattern_write(block, size, 99);
     }
-    HIP_OK(hipDeviceSynchronize());
 }
 
 RH_TEST_ALONE(a_child_of_fork_has_its_own_copy_of_blocks_that_are_or_were_exported) {

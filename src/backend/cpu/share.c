@@ -43,7 +43,8 @@ UNCHECKED static bool is_zero(const char *page) {
     return bits == 0;
 }
 
-// Zeros become holes, so that memory that was never touched still costs nothing.
+// Zeros become holes, so that memory that was never touched still costs nothing. Some sandboxes
+// cannot make holes, and get the zeros.
 static bool write_pages(const rh_shared_range *range, const char *start, const char *end) {
     while (start < end) {
         const bool zero = is_zero(start);
@@ -51,9 +52,10 @@ static bool write_pages(const rh_shared_range *range, const char *start, const c
         while (start + size < end && is_zero(start + size) == zero)
             size += RH_PAGE_BYTES;
         const off_t offset = file_offset(range, start);
-        if (zero ? fallocate(range->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset,
-                             (off_t)size) != 0
-                 : syscall(SYS_pwrite64, range->descriptor, start, size, offset) != (long)size)
+        const bool punched =
+            zero && fallocate(range->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset,
+                              (off_t)size) == 0;
+        if (!punched && syscall(SYS_pwrite64, range->descriptor, start, size, offset) != (long)size)
             return false;
         start += size;
     }
