@@ -23,7 +23,7 @@ template <typename T> static void expect_arithmetic() {
         if (threadIdx.x == 0)
             atomicAdd_system(&cell[4], in_block);
         atomicSub(&cell[1], T(1));
-        atomicMin(&cell[2], T(i + 3));
+        atomicMin(&cell[2], T(i) + 3);
         atomicMax(&cell[3], T(i));
         return atomicAdd(&cell[0], T(1));
     });
