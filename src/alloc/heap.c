@@ -7,10 +7,9 @@
 #define SHARD_COUNT 16
 
 struct rh_heap {
-    rh_heap_config config;
+    rh_heap_common common;
     rh_shard *_Atomic shards[SHARD_COUNT]; // The first always exists; the others come with threads.
     atomic_size_t reserved;
-    atomic_uint period;
     rh_heap *next_spare;
 };
 
@@ -26,12 +25,12 @@ rh_status rh_heap_create(const rh_heap_config *config, rh_heap **out) {
     pthread_mutex_unlock(&spare_lock);
     if (heap == NULL) {
         heap = calloc(1, sizeof *heap);
-        if (heap == NULL || (heap->shards[0] = rh_shard_create(&heap->period)) == NULL) {
+        if (heap == NULL || (heap->shards[0] = rh_shard_create(&heap->common)) == NULL) {
             free(heap);
             return rh_out_of_records();
         }
     }
-    heap->config = *config;
+    heap->common.config = *config;
     *out = heap;
     return RH_OK;
 }
@@ -52,7 +51,7 @@ static rh_shard *own_shard(rh_heap *heap) {
     rh_shard *shard = *slot;
     if (shard != NULL)
         return shard;
-    rh_shard *made = rh_shard_create(&heap->period);
+    rh_shard *made = rh_shard_create(&heap->common);
     if (made == NULL)
         return heap->shards[0];
     if (!atomic_compare_exchange_strong(slot, &shard, made))
@@ -90,36 +89,69 @@ static bool place(rh_shard *shard, void *context) {
     return rh_shard_place(shard, wanted->request, wanted->allocation) == RH_OK;
 }
 
-static rh_status acquire_span(rh_heap *heap, size_t size, rh_span **out) {
-    const rh_provider *provider = &heap->config.provider;
-    const size_t limit = heap->config.limit;
-    void *base = NULL;
-    rh_status status = RH_OK;
-    if (atomic_fetch_add(&heap->reserved, size) + size > limit && limit != 0)
-        status = rh_fail(RH_NO_MEMORY, "%zu more bytes would pass the limit of %zu", size, limit);
-    if (status == RH_OK)
-        status = provider->acquire(provider->context, size, &base);
-    if (status == RH_OK && (status = rh_span_create(base, size, out)) != RH_OK)
-        provider->release(provider->context, base, size);
+static rh_status add_reserved(rh_heap *heap, size_t size) {
+    const rh_heap_config *config = &heap->common.config;
+    const size_t reserved = atomic_fetch_add(&heap->reserved, size) + size;
+    const rh_status status =
+        config->limit != 0 && reserved > config->limit
+            ? rh_fail(RH_NO_MEMORY, "%zu more bytes would pass the limit of %zu", size,
+                      config->limit)
+            : rh_budget_take(config->span_budget, size);
     if (status != RH_OK)
         heap->reserved -= size;
     return status;
 }
 
+static void remove_reserved(rh_heap *heap, size_t size) {
+    rh_budget_give(heap->common.config.span_budget, size);
+    heap->reserved -= size;
+}
+
+static rh_status acquire_span(rh_heap *heap, size_t size, rh_span **out) {
+    const rh_provider *provider = &heap->common.config.provider;
+    void *base = NULL;
+    RH_TRY(add_reserved(heap, size));
+    rh_status status = provider->acquire(provider->context, size, &base);
+    if (status == RH_OK && (status = rh_span_create(base, size, out)) != RH_OK)
+        provider->release(provider->context, base, size);
+    if (status != RH_OK)
+        remove_reserved(heap, size);
+    return status;
+}
+
+static void add_idle(rh_heap *heap, rh_span *span) {
+    rh_shard *shard = own_shard(heap);
+    pthread_mutex_lock(&shard->lock);
+    rh_shard_add_idle(shard, span);
+    pthread_mutex_unlock(&shard->lock);
+}
+
+// The span is about as large as the heap would have asked for, since all of it counts as in use.
+static bool borrow_span(rh_heap *heap, size_t size, search *wanted) {
+    rh_heap *parent = heap->common.config.parent;
+    rh_request request = *wanted->request;
+    request.span_most = rh_min(request.span_most, size + size / 2);
+    search in_parent = {.request = &request};
+    if (parent == NULL || !any_shard(parent, take_idle, &in_parent))
+        return false;
+    if (add_reserved(heap, in_parent.span->whole.size) != RH_OK) {
+        add_idle(parent, in_parent.span);
+        return false;
+    }
+    parent->reserved -= in_parent.span->whole.size;
+    wanted->span = in_parent.span;
+    return true;
+}
+
 static rh_status obtain_span(rh_heap *heap, size_t shared_bytes, search *wanted) {
     const rh_request *request = wanted->request;
-    rh_heap *parent = heap->config.parent;
-    if (any_shard(heap, take_idle, wanted))
-        return RH_OK;
-    if (parent != NULL && any_shard(parent, take_idle, wanted)) {
-        parent->reserved -= wanted->span->whole.size;
-        heap->reserved += wanted->span->whole.size;
-        return RH_OK;
-    }
     // Doubling keeps the calls to the provider few.
-    const size_t size = rh_clamp(shared_bytes, request->span_least, request->span_most);
-    if (request->tier != RH_TIER_ALONE && size > request->span_least &&
-        acquire_span(heap, size, &wanted->span) == RH_OK)
+    const size_t size = request->tier == RH_TIER_ALONE
+                            ? request->span_least
+                            : rh_clamp(shared_bytes, request->span_least, request->span_most);
+    if (any_shard(heap, take_idle, wanted) || borrow_span(heap, size, wanted))
+        return RH_OK;
+    if (size > request->span_least && acquire_span(heap, size, &wanted->span) == RH_OK)
         return RH_OK;
     return acquire_span(heap, request->span_least, &wanted->span);
 }
@@ -137,15 +169,19 @@ static rh_status grow(rh_heap *heap, rh_shard *shard, size_t shared_bytes, searc
 rh_status rh_heap_alloc(rh_heap *heap, rh_allocation *allocation) {
     if (allocation->size > RH_MAX_BYTES)
         return rh_fail(RH_NO_MEMORY, "%zu bytes do not fit in the address space", allocation->size);
-    const rh_request request = rh_request_for(heap->config.policy, allocation->size);
+    const rh_request request = rh_request_for(heap->common.config.policy, allocation->size);
+    rh_budget *budget = heap->common.config.block_budget;
+    RH_TRY(rh_budget_take(budget, rh_block_charge(allocation)));
     rh_shard *shard = own_shard(heap);
     pthread_mutex_lock(&shard->lock);
-    const rh_status status = rh_shard_place(shard, &request, allocation);
+    rh_status status = rh_shard_place(shard, &request, allocation);
     const size_t shared_bytes = shard->shared_bytes;
     pthread_mutex_unlock(&shard->lock);
-    if (status != RH_NOT_FOUND)
-        return status;
-    return grow(heap, shard, shared_bytes, &(search){&request, allocation, NULL});
+    if (status == RH_NOT_FOUND)
+        status = grow(heap, shard, shared_bytes, &(search){&request, allocation, NULL});
+    if (status != RH_OK)
+        rh_budget_give(budget, rh_block_charge(allocation));
+    return status;
 }
 
 // Locks the shard of the span that holds `address`. `*span` is NULL when there is none; the result
@@ -303,7 +339,7 @@ size_t rh_heap_reserved(const rh_heap *heap) {
 }
 
 void rh_heap_age(rh_heap *heap) {
-    heap->period++;
+    heap->common.period++;
 }
 
 typedef struct {
@@ -316,7 +352,7 @@ static bool take_old(rh_shard *shard, void *context) {
     trim *wanted = context;
     RH_LIST_EACH (link, &shard->idle) {
         rh_span *span = RH_CONTAINER(link, rh_span, link);
-        if (*shard->period - span->idle_since < wanted->periods)
+        if (shard->heap->period - span->idle_since < wanted->periods)
             break;
         if (span->whole.size <= wanted->most_bytes) {
             rh_shard_remove_idle(shard, span);
@@ -334,18 +370,15 @@ bool rh_heap_trim_one(rh_heap *heap, unsigned periods, size_t keep) {
         return false;
     char *base = wanted.span->base;
     const size_t size = wanted.span->whole.size;
-    rh_heap *parent = heap->config.parent;
+    rh_heap *parent = heap->common.config.parent;
     if (parent == NULL) {
         rh_span_destroy(wanted.span); // First, since the addresses may be reused at once.
-        heap->config.provider.release(heap->config.provider.context, base, size);
+        heap->common.config.provider.release(heap->common.config.provider.context, base, size);
     } else {
-        rh_shard *shard = own_shard(parent);
         parent->reserved += size;
-        pthread_mutex_lock(&shard->lock);
-        rh_shard_add_idle(shard, wanted.span);
-        pthread_mutex_unlock(&shard->lock);
+        add_idle(parent, wanted.span);
     }
-    heap->reserved -= size;
+    remove_reserved(heap, size);
     return true;
 }
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "alloc/allocation.h"
-#include "base/status.h"
+#include "alloc/budget.h"
 #include "base/util.h"
 
 // Every span starts on a multiple of this, and has a multiple of it as its size.
@@ -32,6 +32,8 @@ typedef struct {
     size_t limit; // On the bytes of all spans; 0 for none.
     rh_heap
         *parent; // Where idle spans come from before the provider is asked, and go when trimmed.
+    // Either is charged, or neither: for the heap's live blocks, or for its spans.
+    rh_budget *block_budget, *span_budget;
 } rh_heap_config;
 
 typedef struct {

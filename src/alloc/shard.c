@@ -19,14 +19,14 @@ static const struct {
     [RH_TIER_ALONE] = {48, 0, 0},
 };
 
-rh_shard *rh_shard_create(const atomic_uint *period) {
+rh_shard *rh_shard_create(const rh_heap_common *heap) {
     static _Atomic uint64_t shards_made;
     rh_shard *shard = calloc(1, sizeof *shard);
     if (shard == NULL)
         return NULL;
     shard->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     shard->next_id = ++shards_made << ID_SHARD_SHIFT;
-    shard->period = period;
+    shard->heap = heap;
     rh_list_init(&shard->busy);
     rh_list_init(&shard->idle);
     return shard;
@@ -87,7 +87,7 @@ static rh_status stock_spares(rh_shard *shard) {
 
 void rh_shard_add_idle(rh_shard *shard, rh_span *span) {
     atomic_store_explicit(&span->shard, shard, memory_order_release);
-    span->idle_since = atomic_load_explicit(shard->period, memory_order_relaxed);
+    span->idle_since = atomic_load_explicit(&shard->heap->period, memory_order_relaxed);
     rh_list_append(&shard->idle, &span->link);
     rh_ranges_insert(&shard->idle_spans, &span->whole);
     shard->idle_bytes += span->whole.size;
@@ -163,6 +163,7 @@ void rh_shard_release(rh_shard *shard, rh_block *block) {
     rh_span *span = block->span;
     rh_range *range = &block->range;
     shard->used_bytes -= range->size;
+    rh_budget_give(shard->heap->config.block_budget, rh_block_charge(&block->allocation));
     if (span->tier != RH_TIER_ALONE) {
         rh_ranges *free_ranges = &shard->free[span->tier];
         put_spare(shard, rh_ranges_absorb(free_ranges, range, range->lower));

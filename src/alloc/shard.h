@@ -15,6 +15,17 @@ typedef struct {
     size_t span_least, span_most; // The idle spans that may be opened for it.
 } rh_request;
 
+// What a heap's shards share.
+typedef struct {
+    rh_heap_config config;
+    atomic_uint period;
+} rh_heap_common;
+
+// What a live block costs its heap's budget.
+static inline size_t rh_block_charge(const rh_allocation *allocation) {
+    return rh_round_up(allocation->size, RH_RANGES_LEAST_BYTES);
+}
+
 // Never freed, so a lookup may lock one whose heap has just gone.
 typedef struct rh_shard {
     pthread_mutex_t lock; // Guards the rest. No other lock is taken while it is held.
@@ -23,14 +34,14 @@ typedef struct rh_shard {
     uint64_t next_id;
     rh_block *spare; // Linked through range.lower.
     unsigned spare_count;
-    const atomic_uint *period; // The heap's.
+    const rh_heap_common *heap;
     rh_link busy;
     rh_link idle; // The oldest first.
     rh_ranges idle_spans;
     rh_ranges free[RH_TIER_ALONE];
 } rh_shard;
 
-rh_shard *rh_shard_create(const atomic_uint *period);
+rh_shard *rh_shard_create(const rh_heap_common *heap);
 
 rh_request rh_request_for(rh_heap_policy policy, size_t size);
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "alloc/allocation.h"
+#include "alloc/budget.h"
 #include "backend/command.h"
 #include "base/settings.h"
 
@@ -76,6 +77,9 @@ typedef struct {
     rh_status (*acquire)(int unit, rh_mem_kind kind, size_t size, void **out);
     void (*release)(int unit, rh_mem_kind kind, void *base, size_t size);
     rh_status (*free_bytes)(int unit, size_t *out);
+    // Where spans cost only the pages that are used, acquiring one counts for nothing, and the
+    // caller charges this budget for what it hands out. NULL where a driver counts.
+    rh_budget *(*budget)(int unit);
     // Lets every device reach host memory at its own address.
     rh_status (*pin)(int unit, void *base, size_t size, bool writable);
     void (*unpin)(int unit, void *base);

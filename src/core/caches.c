@@ -150,12 +150,23 @@ static rh_status open_host_heaps(rh_device *device) {
     return RH_OK;
 }
 
-rh_provider rh_cache_device_provider(rh_device *device) {
-    return (rh_provider){acquire_device, release_device, device};
+static rh_budget *budget_of(const rh_device *device) {
+    return device->backend->budget != NULL ? device->backend->budget(device->unit) : NULL;
+}
+
+rh_status rh_cache_create_pool_heap(rh_device *device, rh_heap **out) {
+    const rh_heap_config config = {.provider = {acquire_device, release_device, device},
+                                   .policy = RH_HEAP_ROOMY,
+                                   .parent = rh_device_state_of(device)->heap,
+                                   .span_budget = budget_of(device)};
+    return rh_heap_create(&config, out);
 }
 
 rh_status rh_caches_open(rh_device *device, rh_heap **staging) {
-    const rh_heap_config own = {.provider = rh_cache_device_provider(device)};
+    // Under a budget, a small block in a large span strands nothing.
+    const rh_heap_config own = {.provider = {acquire_device, release_device, device},
+                                .policy = budget_of(device) != NULL ? RH_HEAP_ROOMY : RH_HEAP_TIGHT,
+                                .block_budget = budget_of(device)};
     const rh_heap_config staged = {.provider = {acquire_staging, release_pinned, device},
                                    .policy = RH_HEAP_ROOMY,
                                    .limit = STAGING_BYTES};
@@ -212,6 +223,15 @@ void rh_caches_sweep_soon(void) {
     rh_timer_arm(&timer);
 }
 
+rh_status rh_caches_free_bytes(rh_device *device, size_t *out) {
+    RH_TRY(device->backend->free_bytes(device->unit, out));
+    if (budget_of(device) == NULL) {
+        const rh_heap_usage usage = rh_heap_measure(rh_device_state_of(device)->heap);
+        *out = rh_min(*out + usage.reserved - usage.used, device->info.memory_bytes);
+    }
+    return RH_OK;
+}
+
 static bool trim_all(rh_heap *heap) {
     bool trimmed = false;
     while (rh_heap_trim_one(heap, 0, 0))
@@ -219,21 +239,26 @@ static bool trim_all(rh_heap *heap) {
     return trimmed;
 }
 
+// The free bytes in spans that hold live blocks.
+static size_t holes(rh_heap *heap) {
+    const rh_heap_usage usage = rh_heap_measure(heap);
+    return usage.reserved - usage.used - usage.idle;
+}
+
 bool rh_caches_make_room(rh_device *device, rh_mem_kind kind, size_t size) {
     if (kind != RH_MEM_DEVICE)
         return size <= host.memory_bytes && trim_all(rh_cache_heap(device, kind));
-    size_t free_bytes;
-    if (size > device->info.memory_bytes ||
-        device->backend->free_bytes(device->unit, &free_bytes) != RH_OK)
+    size_t room;
+    if (size > device->info.memory_bytes || rh_caches_free_bytes(device, &room) != RH_OK)
         return false;
-    rh_heap *heap = rh_device_state_of(device)->heap;
-    const size_t room = free_bytes + rh_heap_measure(heap).idle;
     const size_t in_pools = rh_pools_spare_bytes(device);
     if (size > room + in_pools)
         return false;
-    if (in_pools > 0 && size + RH_SPAN_GRANULE > room)
+    const size_t scattered =
+        budget_of(device) != NULL ? 0 : holes(rh_device_state_of(device)->heap);
+    if (in_pools > 0 && size + RH_SPAN_GRANULE + scattered > room)
         rh_pools_trim_all(device);
-    trim_all(heap);
+    trim_all(rh_device_state_of(device)->heap);
     trim_all(host.managed);
     return true;
 }

@@ -9,7 +9,11 @@ rh_status rh_caches_open(rh_device *device, rh_heap **staging);
 
 // The device is open. Pinned and managed memory have one heap each, for all devices.
 rh_heap *rh_cache_heap(const rh_device *device, rh_mem_kind kind);
-rh_provider rh_cache_device_provider(rh_device *device);
+// Its spans come from the device's own heap, and go back to it.
+rh_status rh_cache_create_pool_heap(rh_device *device, rh_heap **out);
+
+// Cached memory counts as free.
+rh_status rh_caches_free_bytes(rh_device *device, size_t *out);
 
 // After memory has become idle, or will: sees that it goes back within seconds.
 void rh_caches_sweep_soon(void);

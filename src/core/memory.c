@@ -97,9 +97,6 @@ rh_allocation rh_memory_find(const void *address) {
 
 rh_status rh_memory_info(rh_device *device, size_t *free_bytes, size_t *total_bytes) {
     RH_TRY(rh_device_open(device));
-    RH_TRY(device->backend->free_bytes(device->unit, free_bytes));
-    const rh_heap_usage usage = rh_heap_measure(rh_cache_heap(device, RH_MEM_DEVICE));
     *total_bytes = device->info.memory_bytes;
-    *free_bytes = rh_min(*free_bytes + usage.reserved - usage.used, *total_bytes);
-    return RH_OK;
+    return rh_caches_free_bytes(device, free_bytes);
 }

@@ -14,7 +14,7 @@
 
 typedef struct {
     rh_pool public;
-    rh_heap *heap;  // Its spans come from the device's cache, and go back to it.
+    rh_heap *heap;
     rh_link link;   // This and the next are guarded by the device's lock.
     bool destroyed; // It goes once its last block does.
     _Atomic uint8_t access[RH_MAX_DEVICES];
@@ -48,10 +48,7 @@ rh_status rh_pool_create(rh_device *device, size_t max_bytes, uint32_t handle_ty
                                         [RH_POOL_OPPORTUNISTIC] = 1,
                                         [RH_POOL_INTERNAL_DEPENDENCIES] = 1}};
     pool->access[device->ordinal] = RH_ACCESS_READ_WRITE;
-    const rh_heap_config config = {.provider = rh_cache_device_provider(device),
-                                   .policy = RH_HEAP_ROOMY,
-                                   .parent = owner->heap};
-    rh_status status = rh_heap_create(&config, &pool->heap);
+    rh_status status = rh_cache_create_pool_heap(device, &pool->heap);
     if (status != RH_OK)
         goto free_pool;
     if ((status = rh_handle_create(RH_HANDLE_POOL, pool, &pool->public.handle)) != RH_OK)

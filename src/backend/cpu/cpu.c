@@ -17,23 +17,24 @@
 #define NOMINAL_CLOCK_KHZ 1000000 // The rate at which kernels' clocks count.
 #define NOMINAL_BUS_BITS 128
 
-static size_t device_bytes;
+static rh_budget budgets[RH_MAX_DEVICES];
 
 void rh_cpu_start(const rh_settings *settings) {
     const size_t share =
         rh_host_memory_total() / HOST_MEMORY_SHARE / (size_t)settings->cpu_device_count;
     const size_t bytes = settings->cpu_device_bytes != 0 ? settings->cpu_device_bytes : share;
-    device_bytes = rh_round_down(bytes, RH_HUGE_PAGE_BYTES);
+    for (int unit = 0; unit < settings->cpu_device_count; unit++)
+        budgets[unit].size = rh_round_down(bytes, RH_HUGE_PAGE_BYTES);
 }
 
-size_t rh_cpu_device_bytes(void) {
-    return device_bytes;
+rh_budget *rh_cpu_budget(int unit) {
+    return &budgets[unit];
 }
 
 static rh_status describe(int unit, rh_device_info *out) {
     *out = (rh_device_info){
         .pci_bus = unit, // Programs tell devices apart by their PCI addresses.
-        .memory_bytes = device_bytes,
+        .memory_bytes = budgets[unit].size,
         .granule_bytes = RH_PAGE_BYTES,
         .compute_units = (int)rh_workers_width(),
         .copy_engines = 1,
@@ -98,6 +99,7 @@ const rh_backend rh_cpu_backend = {
     .acquire = rh_cpu_acquire,
     .release = rh_cpu_release,
     .free_bytes = rh_cpu_free_bytes,
+    .budget = rh_cpu_budget,
     .pin = pin,
     .unpin = unpin,
     .reserve = rh_cpu_reserve,

@@ -6,7 +6,7 @@
 
 #include <fcntl.h>
 
-size_t rh_cpu_device_bytes(void);
+rh_budget *rh_cpu_budget(int unit);
 
 // As AMD's devices have them, since programs are written to these.
 #define RH_CPU_THREADS_PER_BLOCK 1024

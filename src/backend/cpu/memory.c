@@ -9,44 +9,24 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static atomic_size_t used_bytes[RH_MAX_DEVICES];
-
-static rh_status charge(int unit, size_t size) {
-    size_t used = used_bytes[unit];
-    do {
-        if (size > rh_cpu_device_bytes() - used)
-            return rh_fail(RH_NO_MEMORY,
-                           "%zu bytes were asked for, and %zu of the device's %zu are free "
-                           "(ROSEHIP_DEVICE_MEMORY sets its size)",
-                           size, rh_cpu_device_bytes() - used, rh_cpu_device_bytes());
-    } while (!atomic_compare_exchange_weak(&used_bytes[unit], &used, used + size));
-    return RH_OK;
-}
-
 static rh_status system_failure(const char *what, size_t size) {
     return rh_fail(RH_NO_MEMORY, "cannot %s %zu bytes: %s", what, size, strerror(errno));
 }
 
 rh_status rh_cpu_acquire(int unit, rh_mem_kind kind, size_t size, void **out) {
-    if (kind == RH_MEM_MANAGED) {
+    (void)unit;
+    if (kind == RH_MEM_MANAGED)
         RH_TRY(rh_pages_check_room(size));
-        return rh_pages_map(size, out);
-    }
-    RH_TRY(charge(unit, size));
-    const rh_status status = rh_pages_map(size, out);
-    if (status != RH_OK)
-        used_bytes[unit] -= size;
-    return status;
+    return rh_pages_map(size, out);
 }
 
 void rh_cpu_release(int unit, rh_mem_kind kind, void *base, size_t size) {
+    (void)unit, (void)kind;
     rh_pages_unmap(base, size);
-    if (kind != RH_MEM_MANAGED)
-        used_bytes[unit] -= size;
 }
 
 rh_status rh_cpu_free_bytes(int unit, size_t *out) {
-    *out = rh_cpu_device_bytes() - used_bytes[unit];
+    *out = rh_budget_left(rh_cpu_budget(unit));
     return RH_OK;
 }
 
@@ -83,10 +63,10 @@ static rh_status back(rh_physical *physical, bool exportable) {
 }
 
 rh_status rh_cpu_physical_create(int unit, size_t size, bool exportable, rh_physical **out) {
-    RH_TRY(charge(unit, size));
+    RH_TRY(rh_budget_take(rh_cpu_budget(unit), size));
     rh_physical *physical = malloc(sizeof *physical);
     if (physical == NULL) {
-        used_bytes[unit] -= size;
+        rh_budget_give(rh_cpu_budget(unit), size);
         return rh_out_of_records();
     }
     *physical = (rh_physical){.size = size, .descriptor = -1};
@@ -104,7 +84,7 @@ void rh_cpu_physical_destroy(int unit, rh_physical *physical) {
     if (physical->descriptor >= 0)
         close(physical->descriptor);
     if (!physical->imported)
-        used_bytes[unit] -= physical->size;
+        rh_budget_give(rh_cpu_budget(unit), physical->size);
     free(physical);
 }
 
