@@ -9,7 +9,7 @@ names="[${rows}[] | \"\(.workload) \(.case) \(.size)\"]"
 ROSEHIP_DEVICES=cpu:2 exits 0 rosehip bench --quick -n 1 --sizes 70001 --json cpu.json --csv cpu.csv
 has ' 0 failed, 0 skipped'
 holds cpu.json '.format == "rosehip-bench" and .version == 1'
-holds cpu.json "([${rows}[].workload] | unique | length) == $(rosehip bench --help | sed -n '/^Workloads/,/^$/p' | grep -c '^  ')"
+holds cpu.json "([${rows}[].workload] | unique | length) == $(rosehip bench --help | sed -n '/^Workloads/,/^$/p' | grep -v 'only when named' | grep -c '^  ')"
 holds cpu.json "[${rows}[].rosehip.seconds[0] > 0] | all"
 holds cpu.json '.runs[0].facts | .uuid != "" and .pci == "" and .cpu != "" and .rosehip != ""'
 [[ $(wc -l <cpu.csv) == $(jq "($rows | length) + 1" cpu.json) ]] || fail "the CSV lacks rows"
@@ -29,6 +29,11 @@ ROSEHIP_DEVICES=cpu:2 exits 0 rosehip bench -q -w alloc --case managed -d all --
   --direct --json both.json
 holds both.json '[.runs[].facts | [.device, .cpus]] == [["0", "1"], ["1", "1"]]'
 holds both.json '.runs[0].facts.conditions == "quick, busy, cores=1, ROSEHIP_DIRECT=1"'
+
+exits 0 rosehip bench -q -w lookup:1K
+has '^ hipPointerGetAttributes 1K +[0-9]'
+exits 0 rosehip bench -q -n 1 -s 8K --from registered --baseline libc
+has 'mean of the matrix rows \(4 of 4 measured\)'
 
 exits 0 rosehip bench -q -w peer
 has 'skipped .*there is no second device'

@@ -29,7 +29,7 @@ refuses "a comma separates sizes" bench --sizes 1,024K
 refuses "--kinds: 'pinnned' is not one of" bench --kinds pinnned
 refuses "no row matches" bench -w alloc --from pinned
 refuses "--samples: '-1' is not a whole number" bench --samples -1
-refuses "neither 'cuda' nor a path" bench --baseline rocm
+refuses "not 'cuda', 'libc' or a path" bench --baseline rocm
 refuses "name the same file" bench --json a --csv a
 refuses "cannot write 'missing/a.json'" bench --json missing/a.json
 refuses "cannot write '.': Is a directory" bench --csv .

@@ -6,7 +6,8 @@ pkg_check_modules(tool_libraries REQUIRED IMPORTED_TARGET hwloc jansson)
 add_executable(rosehip_tool
     main.c
     bench/bench.c bench/conditions.c bench/options.c bench/serve.c bench/session.c bench/side.c
-    common/command.c common/device.c common/hsa.c common/machine.c common/memory.c common/output.c
+    common/command.c common/device.c common/hsa.c common/libc_runtime.c common/machine.c
+    common/memory.c common/output.c
     common/pattern.c common/runtime.c common/team.c common/values.c
     compare/compare.c
     info/advice.c info/info.c info/pci.c
@@ -17,8 +18,8 @@ add_executable(rosehip_tool
     trace/chrome.c trace/habits.c trace/log.c trace/totals.c trace/trace.c
     verify/options.c verify/soak.c verify/verify.c
     workloads/allocation.c workloads/catalog.c workloads/copies.c workloads/fresh.c
-    workloads/kernels.c workloads/managed.c workloads/timing.c workloads/transfer.c
-    workloads/virtual.c)
+    workloads/kernels.c workloads/lookup.c workloads/managed.c workloads/timing.c
+    workloads/transfer.c workloads/virtual.c)
 set_target_properties(rosehip_tool PROPERTIES OUTPUT_NAME rosehip INSTALL_RPATH "")
 target_include_directories(rosehip_tool PRIVATE .)
 target_link_libraries(rosehip_tool PRIVATE

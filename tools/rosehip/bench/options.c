@@ -38,7 +38,8 @@ static const struct argp_option option_table[] = {
     {"case", KEY_CASE, "TEXT", 0, "Only cases whose name holds this text", 0},
     {"samples", 'n', "COUNT", 0, "Timed samples for each row (default 5)", 0},
     {NULL, 0, NULL, 0, "Where and how:", 2},
-    {"baseline", 'b', "RUNTIME", 0, "Measure 'cuda', or the libamdhip64 at a path, turn about", 0},
+    {"baseline", 'b', "RUNTIME", 0,
+     "Measure 'cuda', the libamdhip64 at a path or 'libc', turn about", 0},
     {"devices", 'd', "LIST", 0, "Device numbers, or 'all', one after another (default 0)", 0},
     {"numa", KEY_NUMA, "LIST", 0, "Bind threads and memory to each of these nodes in turn", 0},
     {"cores", KEY_CORES, "COUNT", 0, "Run on so many cores only", 0},
@@ -130,11 +131,16 @@ static void plan_workload(const selection *chosen, size_t index) {
     }
 }
 
+static bool is_default(const bench_options *options, const workload *load) {
+    if (options->baseline != NULL && strcmp(options->baseline, RUNTIME_LIBC) == 0)
+        return load->mean != NULL && strcmp(load->mean, MEAN_MATRIX) == 0;
+    return options->busy || options->cores > 0 ? load->under_pressure : !load->only_when_named;
+}
+
 static void finish(const selection *chosen, const struct argp_state *state) {
     bench_options *options = chosen->options;
-    const bool pressure = options->busy || options->cores > 0;
     for (size_t i = 0; workloads[i].name != NULL; i++)
-        if (chosen->any_named ? chosen->named[i] : !pressure || workloads[i].under_pressure)
+        if (chosen->any_named ? chosen->named[i] : is_default(options, &workloads[i]))
             plan_workload(chosen, i);
     if (options->row_count == 0)
         argp_error(state, "no row matches all of --workloads, --kinds, --from, --to and --case");
@@ -162,9 +168,15 @@ static rh_status take_timeout(const char *text, unsigned *timeout) {
 }
 
 static rh_status take_baseline(const char *text, bench_options *options) {
-    options->baseline = strcasecmp(text, RUNTIME_CUDA) == 0 ? RUNTIME_CUDA : text;
-    if (strchr(text, '/') == NULL && strcmp(options->baseline, RUNTIME_CUDA) != 0)
-        return rh_fail(RH_BAD_ARGUMENT, "'%s' is neither 'cuda' nor a path with a '/' in it", text);
+    if (strcasecmp(text, RUNTIME_CUDA) == 0)
+        options->baseline = RUNTIME_CUDA;
+    else if (strcasecmp(text, RUNTIME_LIBC) == 0)
+        options->baseline = RUNTIME_LIBC;
+    else if (strchr(text, '/') != NULL)
+        options->baseline = text;
+    else
+        return rh_fail(RH_BAD_ARGUMENT, "'%s' is not 'cuda', 'libc' or a path with a '/' in it",
+                       text);
     return RH_OK;
 }
 
@@ -241,7 +253,10 @@ static char *extend_help(int key, const char *text, void *input) {
     fputs("Workloads:\n", out);
     for (const workload *load = workloads; load->name != NULL; load++)
         fprintf(out, "  %-14s%s%s\n", load->name, load->summary, load->under_pressure ? " *" : "");
-    fprintf(out, "\nWith --cores or --busy, those marked * are the default.\n%s", text);
+    fprintf(
+        out,
+        "\nWith --cores or --busy, those marked * are the default; beside libc, the matrix is.\n%s",
+        text);
     fclose(out);
     return extended;
 }

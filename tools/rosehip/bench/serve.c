@@ -1,4 +1,5 @@
 // The child's end of a side: loads one runtime, and answers the parent's requests.
+#include <gnu/libc-version.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,10 +24,15 @@ static rh_status open_once(const side_setup *setup) {
     // Runtimes number their devices differently, and each hides them by a variable of its own.
     if (setup->pci[0] == '\0' || CALL(DeviceGetByPCIBusId, (&device, setup->pci)) != RH_OK)
         device = setup->device;
-    return device_select(device);
+    return runtime.is_libc ? RH_OK : device_select(device);
 }
 
 static rh_status describe(side_reply *reply) {
+    if (runtime.is_libc) {
+        text_set(reply->runtime, sizeof reply->runtime, "glibc %s", gnu_get_libc_version());
+        text_set(reply->device.name, sizeof reply->device.name, "the host");
+        return RH_OK;
+    }
     int version = 0;
     int driver = 0;
     TRY_CALL(RuntimeGetVersion, (&version));

@@ -102,8 +102,9 @@ static rh_status start_sides(session *self, int device, result_run *run) {
     FACT_SET(run, BASELINE, "%s", reply.runtime);
     run->has_targets = strcmp(self->options->baseline, RUNTIME_CUDA) == 0 && !self->options->direct;
     const bool same = strcmp(reply.device.uuid, run->facts[FACT_UUID]) == 0;
+    const char *uuid = same ? "" : reply.device.uuid;
     FACT_SET(run, BASELINE_DEVICE, "%s%s%s", same ? "the same device" : reply.device.name,
-             same ? "" : ", UUID ", same ? "" : reply.device.uuid);
+             *uuid != '\0' ? ", UUID " : "", uuid);
     return RH_OK;
 }
 

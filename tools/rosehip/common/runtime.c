@@ -9,6 +9,7 @@
 
 #include "base/util.h"
 #include "common/command.h"
+#include "common/libc_runtime.h"
 
 runtime_table runtime;
 
@@ -81,6 +82,10 @@ static void adapt_to_cuda_13(void) {
 }
 
 rh_status runtime_open(const char *library) {
+    if (strcmp(library, RUNTIME_LIBC) == 0) {
+        runtime = libc_runtime();
+        return RH_OK;
+    }
     // HIP's calls give only a code: the runtime's log is where a failure's cause is said.
     setenv("ROSEHIP_LOG", "error", 0);
     runtime.is_cuda = strcmp(library, RUNTIME_CUDA) == 0;

@@ -25,6 +25,7 @@
     X(DeviceEnablePeerAccess, "cudaDeviceEnablePeerAccess")         \
     X(DeviceSynchronize, "cudaDeviceSynchronize")                   \
     X(MemGetInfo, "cudaMemGetInfo")                                 \
+    X(PointerGetAttributes, "cudaPointerGetAttributes")             \
     X(Malloc, "cudaMalloc")                                         \
     X(MallocManaged, "cudaMallocManaged")                           \
     X(MallocPitch, "cudaMallocPitch")                               \
@@ -69,6 +70,7 @@
 typedef struct {
     bool is_cuda;
     bool is_rosehip;
+    bool is_libc;     // It has no devices to ask about.
     const char *path; // The file that was loaded.
     RUNTIME_CALLS(AS_FIELD)
 } runtime_table;
@@ -79,8 +81,9 @@ extern runtime_table runtime;
 
 #define RUNTIME_OWN ""
 #define RUNTIME_CUDA "cuda"
+#define RUNTIME_LIBC "libc"
 
-// Loads RUNTIME_OWN, RUNTIME_CUDA or the libamdhip64 at a path. It does not start it.
+// Loads one of those, or the libamdhip64 at a path. It does not start it.
 rh_status runtime_open(const char *library);
 
 // Finds a function that is not in the table.

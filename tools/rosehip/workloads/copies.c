@@ -1,6 +1,4 @@
 // Workloads that time a series of copies or fills.
-#include <string.h>
-
 #include "base/util.h"
 #include "workloads/timing.h"
 #include "workloads/transfer.h"
@@ -90,12 +88,6 @@ static rh_status issue_through_array(const transfer *move, const piece *part, hi
                                     part->size, part->count, hipMemcpyHostToDevice, stream));
     return CALL(Memcpy2DFromArrayAsync, (move->destination + part->to, part->to_pitch, array, 0, 0,
                                          part->size, part->count, hipMemcpyDeviceToHost, stream));
-}
-
-static rh_status issue_by_libc(const transfer *move, const piece *part, hipStream_t stream) {
-    (void)stream;
-    memcpy(move->destination + part->to, move->source + part->from, part->size);
-    return RH_OK;
 }
 
 static rh_status issue_fill(const transfer *move, const piece *part, hipStream_t stream) {
@@ -188,10 +180,6 @@ rh_status copy_both_ways(const trial *run, sample *out) {
     all->kinds[1][0] = run->what->to;
     all->kinds[1][1] = run->what->from;
     return series_time(all, out);
-}
-
-rh_status copy_by_libc(const trial *run, sample *out) {
-    return series_time(series_of_copies(run, issue_by_libc, 1), out);
 }
 
 static rh_status time_scattered(const trial *run, issue_fn *issue, sample *out) {

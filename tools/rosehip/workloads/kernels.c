@@ -36,7 +36,7 @@ static rh_status load_ptx(void) {
 
 static rh_status load_plug_in(void) {
     if (!runtime.is_rosehip)
-        return rh_fail(RH_NOT_SUPPORTED, "the kernel is not built for AMD GPUs");
+        return rh_fail(RH_NOT_SUPPORTED, "the kernel is built only for rosehip and for CUDA");
     return command_load_plug_in("counter", KERNEL_NAME, &kernel);
 }
 
