@@ -10,7 +10,7 @@ typedef float2 hipFloatComplex;
 typedef double2 hipDoubleComplex;
 typedef hipFloatComplex hipComplex;
 
-/* Division scales by the larger part of the divisor, so that its square cannot overflow. */
+/* Division scales by a power of two where the square of the divisor would be out of range. */
 /* clang-format off */
 #define __RH_COMPLEX(Complex, Real, f)                                                            \
     static __RH_ANYWHERE Complex make_##Complex(Real real, Real imaginary) {                      \
@@ -34,11 +34,13 @@ typedef hipFloatComplex hipComplex;
         return make_##Complex(p.x * q.x + r.x - p.y * q.y, p.y * q.x + r.y + p.x * q.y);          \
     }                                                                                             \
     static __RH_ANYWHERE Complex hipCdiv##f(Complex p, Complex q) {                               \
-        const Real scale = fmax##f(fabs##f(q.x), fabs##f(q.y));                                   \
-        const Complex unit = make_##Complex(q.x / scale, -q.y / scale);                           \
-        const Complex product = hipCmul##f(p, unit);                                              \
-        const Real size = hipCsqabs##f(unit);                                                     \
-        return make_##Complex(product.x / size / scale, product.y / size / scale);                \
+        const Real size = fmax##f(fabs##f(q.x), fabs##f(q.y));                                    \
+        const Real large = (Real)(sizeof(Real) == 4 ? 1ULL << 31 : 1e120);                        \
+        const Real scale = size > large || size < 1 / large ? ldexp##f(1, ilogb##f(size) / -2) : 1; \
+        const Complex top = make_##Complex(p.x * scale * scale, p.y * scale * scale);             \
+        const Complex bottom = make_##Complex(q.x * scale * scale, q.y * scale * scale);          \
+        const Complex product = hipCmul##f(top, hipConj##f(bottom));                              \
+        return make_##Complex(product.x / hipCsqabs##f(bottom), product.y / hipCsqabs##f(bottom)); \
     }
 
 __RH_COMPLEX(hipFloatComplex, float, f)

@@ -37,7 +37,9 @@ struct __half2_raw {
 struct __half {
     __half() = default;
     __RH_ANYWHERE constexpr __half(const __half_raw &raw) : data(raw.data) {}
+    __RH_ANYWHERE constexpr __half(__half_raw &&raw) : data(raw.data) {}
     __RH_ANYWHERE __half(const volatile __half_raw &raw) : data(raw.data) {}
+    __RH_ANYWHERE __half(const volatile __half_raw &&raw) : data(raw.data) {}
     __RH_CONVERSION constexpr __half(_Float16 value) : data(value) {}
     template <typename T, __rh::require<std::is_arithmetic<T>::value> = 0>
     __RH_CONVERSION constexpr __half(T value) : data(static_cast<_Float16>(value)) {}
@@ -51,10 +53,15 @@ struct __half {
         return static_cast<T>(data);
     }
 
-    __half &operator=(const __half &) = default;
-    __half(const __half &) = default;
-    // Shared memory is often volatile.
-    __RH_ANYWHERE void operator=(const __half_raw &raw) volatile { data = raw.data; }
+    // Shared memory is often volatile. As templates, these leave the type trivial to copy.
+    template <typename = void>
+    __RH_ANYWHERE __half(const volatile __half &other) : data(other.data) {}
+    template <typename = void> __RH_ANYWHERE void operator=(const __half &other) volatile {
+        data = other.data;
+    }
+    template <typename = void> __RH_ANYWHERE __half &operator=(const volatile __half &other) {
+        return *this = __half(other);
+    }
 
 #if !defined(__HIP_NO_HALF_OPERATORS__)
     __RH_SCALAR_OPERATORS(__half)

@@ -30,6 +30,7 @@ RH_TEST(bit_intrinsics_handle_their_edges) {
              __funnelshift_rc(2, 1, V(99U)) == 1);
         FACT(__bitextract_u32(V(0xABCDU), 4, 8) == 0xBC &&
              __bitextract_u64(V(~0UL), 3, V(0U)) == 0);
+        FACT(__bitextract_u64(V(0xABUL << 56), 56, 8) == 0xAB);
         FACT(__bitinsert_u32(V(0xABCDU), 0xF12, 4, 8) == 0xA12D);
         FACT(__fns(V(0xAAU), 2, 2) == 5 && __fns(V(0xAAU), 4, -2) == 1 &&
              __fns(V(2U), 2, 1) == ~0U);
@@ -97,7 +98,7 @@ template <typename One, typename Two> static void expect_short_float_arithmetic(
         FACT(__hadd_sat(three, three) == One(1) && __hmul_sat(three, nan) == One(0));
         FACT(!__hne(nan, three) && __hneu(nan, three) && __hltu(nan, three) && nan != nan);
         FACT(__hmax(nan, three) == three && __hisnan(__hmax_nan(three, nan)));
-        FACT(__hisinf(-three / One(0)) == -1 && static_cast<int>(three / One(2)) == 1);
+        FACT(__hisinf(-three / One(0)) == true && static_cast<int>(three / One(2)) == 1);
         const Two pair(three, One(-4));
         FACT(__hmul2(pair, __lowhigh2highlow(pair)) == Two(-12, -12) && __high2float(-pair) == 4);
         FACT(__hgt2(pair, Two(0, 0)) == Two(1, 0) && __hbgt2(__habs2(pair), Two(0, 0)));
@@ -110,6 +111,18 @@ template <typename One, typename Two> static void expect_short_float_arithmetic(
 RH_TEST(half_and_bfloat16_share_their_arithmetic) {
     expect_short_float_arithmetic<half, half2>();
     expect_short_float_arithmetic<__hip_bfloat16, __hip_bfloat162>();
+}
+
+RH_TEST(halves_pass_through_volatile_and_raw_forms) {
+    expect_on_host_and_device([](facts &known) {
+        volatile half cell;
+        cell = half(V(3));
+        half copy;
+        copy = cell;
+        FACT(copy == half(3) && __half2float(cell) == 3);
+        copy = static_cast<__half_raw>(half(V(5)));
+        FACT(copy == half(5));
+    });
 }
 
 RH_TEST(short_floats_round_once) {

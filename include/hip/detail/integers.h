@@ -9,9 +9,6 @@ namespace __rh {
 template <typename T> __RH_DEVICE T low_bits(unsigned count) {
     return (T(1) << count % (8 * sizeof(T))) - 1;
 }
-template <typename T> __RH_DEVICE T extract_bits(T value, unsigned offset, unsigned count) {
-    return value >> offset % (8 * sizeof(T)) & low_bits<T>(count);
-}
 template <typename T> __RH_DEVICE T insert_bits(T value, T field, unsigned offset, unsigned count) {
     offset %= 8 * sizeof(T);
     return (value & ~(low_bits<T>(count) << offset)) | (field & low_bits<T>(count)) << offset;
@@ -87,10 +84,11 @@ __RH_DEVICE unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors
 }
 
 __RH_DEVICE unsigned __bitextract_u32(unsigned value, unsigned offset, unsigned count) {
-    return __rh::extract_bits(value, offset, count);
+    return value >> offset % 32 & __rh::low_bits<unsigned>(count);
 }
+// For a field that runs past the top, the shift wraps, as it does on AMD.
 __RH_DEVICE unsigned long __bitextract_u64(unsigned long value, unsigned offset, unsigned count) {
-    return __rh::extract_bits(value, offset, count);
+    return count % 64 == 0 ? 0 : value << (0 - offset - count) % 64 >> (0 - count) % 64;
 }
 __RH_DEVICE unsigned __bitinsert_u32(unsigned value, unsigned field, unsigned offset,
                                      unsigned count) {

@@ -87,10 +87,10 @@ __RH_SIDE(high, y)
     __RH_PREDICATE(name##u, __RH_F(a) op __RH_F(b) || __hisnan(a) || __hisnan(b))
 
 __RH_ANYWHERE bool __hisnan(__RH_ONE a) { return __builtin_isnan(__RH_F(a)); }
-__RH_ANYWHERE int __hisinf(__RH_ONE a) { return __builtin_isinf_sign(__RH_F(a)); }
+__RH_ANYWHERE bool __hisinf(__RH_ONE a) { return __builtin_isinf(__RH_F(a)); }
 __RH_ANYWHERE __RH_TWO __hisnan2(__RH_TWO a) { return __RH_NAMED(__floats2, 2_rn)(__hisnan(a.x), __hisnan(a.y)); }
 __RH_ANYWHERE __RH_TWO __hisinf2(__RH_TWO a) {
-    return __RH_NAMED(__floats2, 2_rn)(__hisinf(a.x) != 0, __hisinf(a.y) != 0);
+    return __RH_NAMED(__floats2, 2_rn)(__hisinf(a.x), __hisinf(a.y));
 }
 
 __RH_UNARY(__RH_ANYWHERE, __hneg, __hneg2, -__RH_F(a))

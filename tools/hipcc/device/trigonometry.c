@@ -9,6 +9,7 @@
 typedef struct {
     uint32_t quadrant;
     float rest;
+    float tail; // What rounding the rest lost.
 } angle;
 
 // Each piece of 2 / pi has 28 bits, so its product with a float is exact, and whole turns
@@ -25,7 +26,9 @@ static inline angle reduce_large(float x) {
         quadrant += __builtin_rint(rest);
         rest -= __builtin_rint(rest);
     }
-    return (angle){bits_of_float((float)quadrant + ROUNDER), (float)(rest * (PI / 2))};
+    rest *= PI / 2;
+    return (angle){bits_of_float((float)quadrant + ROUNDER), (float)rest,
+                   (float)(rest - (double)(float)rest)};
 }
 
 static inline angle reduce(float x) {
@@ -33,30 +36,32 @@ static inline angle reduce(float x) {
         return reduce_large(x);
     const float shifted = x * (float)(2 / PI) + ROUNDER;
     const float whole = shifted - ROUNDER;
-    float rest = __builtin_fmaf(whole, -0x1.921fb6p+0F, x);
-    rest = __builtin_fmaf(whole, 0x1.777a5cp-25F, rest);
-    rest = __builtin_fmaf(whole, 0x1.ee59dap-50F, rest);
-    return (angle){bits_of_float(shifted), rest};
+    const float rough = __builtin_fmaf(whole, -0x1.921fb6p+0F, x);
+    const float rest = __builtin_fmaf(whole, 0x1.777a5cp-25F, rough);
+    const float lost = __builtin_fmaf(whole, 0x1.777a5cp-25F, rough - rest);
+    return (angle){bits_of_float(shifted), rest, __builtin_fmaf(whole, 0x1.ee59dap-50F, lost)};
 }
 
-static inline float sine_of(uint32_t quadrant, float r) {
+static inline float sine_of(angle reduced, uint32_t more_quadrants) {
+    const uint32_t quadrant = reduced.quadrant + more_quadrants;
+    const float r = reduced.rest;
     const float square = r * r;
-    const float sine =
-        POLYNOMIAL(square, 1.0F / 362880, -1.0F / 5040, 1.0F / 120, -1.0F / 6) * square * r + r;
-    const float cosine =
-        POLYNOMIAL(square, -1.0F / 3628800, 1.0F / 40320, -1.0F / 720, 1.0F / 24, -0.5F, 1);
-    return float_of_bits(bits_of_float(quadrant & 1 ? cosine : sine) ^ (quadrant & 2) << 30);
+    const float odd =
+        POLYNOMIAL(square, 1.0F / 362880, -1.0F / 5040, 1.0F / 120, -1.0F / 6) * square;
+    const float even =
+        POLYNOMIAL(square, -1.0F / 3628800, 1.0F / 40320, -1.0F / 720, 1.0F / 24, -0.5F);
+    const float value =
+        quadrant & 1 ? (even * r - reduced.tail) * r + 1 : (odd * r + reduced.tail) + r;
+    return float_of_bits(bits_of_float(value) ^ (quadrant & 2) << 30);
 }
 
 float __rh_sinf(float x) {
-    const angle reduced = reduce(x);
-    const float sine = sine_of(reduced.quadrant, reduced.rest);
+    const float sine = sine_of(reduce(x), 0);
     return x == 0 ? x : sine;
 }
 
 float __rh_cosf(float x) {
-    const angle reduced = reduce(x);
-    return sine_of(reduced.quadrant + 1, reduced.rest);
+    return sine_of(reduce(x), 1);
 }
 
 static inline double double_sine_of(uint32_t quadrant, double r) {
