@@ -74,12 +74,11 @@ static size_t room_taken(size_t size) {
 }
 
 RH_TEST(rounding_wastes_at_most_an_eighth) {
-    for (size_t size = 4 * KIB + 1; size < 40 * MIB; size += size / 3) {
+    // On a GPU, a larger block is the driver's own, with the driver's rounding.
+    const size_t largest = test_running_on() == TEST_ON_CPU ? 40 * MIB : MIB;
+    for (size_t size = 4 * KIB + 1; size < largest; size += size / 3) {
         const size_t taken = room_taken(size);
-        // On a GPU, a block above 1 MiB takes whole granules, as it would from the driver.
-        const bool by_granule = size > MIB && test_running_on() != TEST_ON_CPU;
-        const size_t most = size + (by_granule ? 2 * MIB - 1 : size / 8);
-        RH_EXPECT(taken >= size && taken <= most, "%zu bytes take %zu", size, taken);
+        RH_EXPECT(taken >= size && taken <= size + size / 8, "%zu bytes take %zu", size, taken);
     }
 }
 
