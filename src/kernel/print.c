@@ -50,6 +50,11 @@ static void fill_stars(const char *text, size_t length, argument_list *list, cha
     *out = '\0';
 }
 
+// On AMD a null string prints nothing.
+static const char *text_or_empty(const char *text) {
+    return text != NULL ? text : "";
+}
+
 static void print_conversion(FILE *out, const char *text, size_t length, argument_list *list) {
     char conversion[MAX_CONVERSION_BYTES * MAX_INT_BYTES + 1];
     fill_stars(text, length, list, conversion);
@@ -58,7 +63,9 @@ static void print_conversion(FILE *out, const char *text, size_t length, argumen
         fputc('%', out);
     else if (kind == 'n')
         take(list, sizeof(void *));
-    else if (kind == 's' || kind == 'p')
+    else if (kind == 's')
+        fprintf(out, conversion, text_or_empty(take(list, sizeof(void *)).pointer));
+    else if (kind == 'p')
         fprintf(out, conversion, take(list, sizeof(void *)).pointer);
     else if (strchr("aAeEfFgG", kind) != NULL)
         fprintf(out, conversion, take(list, sizeof(double)).real);
