@@ -44,3 +44,12 @@ static inline void rh_list_move(rh_link *from, rh_link *to) {
     rh_list_insert_after(from, to);
     rh_list_remove(from);
 }
+
+// The list is not empty.
+static inline rh_link *rh_list_take_first(rh_link *head) {
+    rh_link *first = head->next;
+    head->next = first->next;
+    head->next->prev = head;
+    rh_list_init(first);
+    return first;
+}

@@ -11,7 +11,7 @@ static atomic_flag fault_claimed = ATOMIC_FLAG_INIT;
 static char fault_text[RH_MESSAGE_BYTES]; // Written once, before fault_status.
 static _Atomic rh_status fault_status;
 
-rh_status rh_fail(rh_status status, const char *format, ...) {
+rh_status(rh_fail)(rh_status status, const char *format, ...) {
     char text[RH_MESSAGE_BYTES]; // An argument may be the previous text.
     va_list arguments;
     va_start(arguments, format);
@@ -25,7 +25,7 @@ const char *rh_failure_text(void) {
     return failure_text;
 }
 
-rh_status rh_out_of_records(void) {
+rh_status(rh_out_of_records)(void) {
     return rh_fail(RH_NO_MEMORY, "the host has no memory left for the runtime's records");
 }
 

@@ -55,6 +55,12 @@ rh_status rh_fault_note(rh_status status);
 // That status, with its text restored for this thread; RH_OK before any fault.
 rh_status rh_fault(void);
 
+// The static analyzer sees one file at a time, and would otherwise take any failure for a success.
+#ifdef __clang_analyzer__
+#define rh_fail(status, ...) ((void)rh_fail(status, __VA_ARGS__), (rh_status)(status))
+#define rh_out_of_records() ((void)rh_out_of_records(), RH_NO_MEMORY)
+#endif
+
 // Returns from the caller when `call` fails. Only for functions with nothing to unwind.
 #define RH_TRY(call)                       \
     do {                                   \

@@ -94,8 +94,7 @@ static rh_status take_checkpoint_locked(rh_lane *lane, rh_checkpoint **out) {
     if (lane->spare_count == 0)
         (void)retire_reached_locked(lane);
     if (lane->spare_count > 0) {
-        *out = checkpoint_at(lane->spare_checkpoints.next);
-        rh_list_remove(&(*out)->link);
+        *out = checkpoint_at(rh_list_take_first(&lane->spare_checkpoints));
         lane->spare_count--;
         if ((*out)->flags == flags)
             return RH_OK;

@@ -60,9 +60,9 @@ CUresult fake_enter(const char *call, fake_call_kind kind) {
         return fake_misuse(FAKE_INVALID_CONTEXT, call, "a current context");
     if ((kind & FAKE_IN_CONTEXT) && fake_current->fault != CUDA_SUCCESS)
         return fake_current->fault;
-    if ((kind & FAKE_MAY_FAIL) && calls_until_failure > 0 && --calls_until_failure == 0) {
-        call_has_failed = true;
-        return FAKE_OUT_OF_MEMORY;
+    if ((kind & FAKE_MAY_FAIL) && calls_until_failure > 0) {
+        call_has_failed = --calls_until_failure == 0;
+        return call_has_failed ? FAKE_OUT_OF_MEMORY : CUDA_SUCCESS;
     }
     return CUDA_SUCCESS;
 }

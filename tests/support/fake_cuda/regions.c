@@ -148,7 +148,8 @@ char *fake_view(const char *address, size_t *length) {
 }
 
 void fake_regions_expose(bool exposed) {
-    if ((exposed ? running_kernels++ : --running_kernels) > 0)
+    running_kernels += exposed ? 1 : -1U;
+    if (running_kernels > (exposed ? 1 : 0))
         return;
     RH_LIST_EACH (link, &hidden) {
         fake_region_protect(RH_CONTAINER(link, fake_region, link));

@@ -4,6 +4,7 @@
 #include "alloc/handles.h"
 #include "base/tasks.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,7 +33,7 @@ static void drain(rh_task *task) {
         const CUresult result = runs ? work->run(work, device) : CUDA_SUCCESS;
         if (device->fault == CUDA_SUCCESS)
             device->fault = result;
-        rh_list_remove(&work->link);
+        rh_list_take_first(&stream->work);
         free(work);
         fake_announce();
     }
@@ -129,16 +130,16 @@ typedef struct {
 
 // One thread of the real driver runs the host functions of all streams.
 static CUresult call_host(fake_work *work, fake_device *device) {
-    static bool calling;
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     const host_call *call = (host_call *)work;
     (void)device;
-    while (calling)
-        fake_wait();
-    calling = fake_in_host_function = true;
     fake_unlock();
+    pthread_mutex_lock(&turn);
+    fake_in_host_function = true;
     call->function(call->argument);
+    fake_in_host_function = false;
+    pthread_mutex_unlock(&turn);
     fake_lock();
-    calling = fake_in_host_function = false;
     return CUDA_SUCCESS;
 }
 

@@ -33,7 +33,7 @@ pid_t process_start(const list *command, const char *errors) {
         return child;
     if (errors != NULL && freopen(errors, "w", stderr) == NULL)
         _exit(EXIT_FAILURE);
-    setbuf(stderr, NULL);
+    (void)setvbuf(stderr, NULL, _IONBF, 0);
     execv(command->items[0], (char *const *)command->items);
     fail("cannot run '%s': %s", (const char *)command->items[0], strerror(errno));
 }

@@ -55,6 +55,24 @@ static bool read_factor(LLVMValueRef value, int64_t *out) {
     return *out >= -MAX_STRIDE && *out <= MAX_STRIDE;
 }
 
+static int64_t combine_bounds(LLVMOpcode opcode, int64_t a, int64_t b) {
+    switch (opcode) {
+    case LLVMAdd:
+    case LLVMOr:
+        return a + b;
+    case LLVMMul:
+        return a * b;
+    case LLVMShl:
+        return b < 32 ? a << b : INT64_MAX;
+    case LLVMLShr:
+        return a;
+    case LLVMAnd:
+        return a < b ? a : b;
+    default:
+        return INT64_MAX;
+    }
+}
+
 // A bound on a value that is known to be small and not negative, or else more than MAX_STRIDE.
 static int64_t bound(const analysis *self, LLVMValueRef value, unsigned depth) {
     const int64_t none = MAX_STRIDE + 1;
@@ -68,12 +86,7 @@ static int64_t bound(const analysis *self, LLVMValueRef value, unsigned depth) {
         return none;
     const int64_t a = bound(self, LLVMGetOperand(value, 0), depth + 1);
     const int64_t b = bound(self, LLVMGetOperand(value, 1), depth + 1);
-    const int64_t result = opcode == LLVMAdd || opcode == LLVMOr ? a + b
-                           : opcode == LLVMMul                   ? a * b
-                           : opcode == LLVMShl && b < 32         ? a << b
-                           : opcode == LLVMLShr                  ? a
-                           : opcode == LLVMAnd                   ? (a < b ? a : b)
-                                                                 : none;
+    const int64_t result = combine_bounds(opcode, a, b);
     return result < none ? result : none;
 }
 
@@ -308,7 +321,9 @@ static bool update_block(analysis *self, const ordered_block *place) {
 // Starts from the hope that all is uniform, and gives up only what it must.
 analysis *shapes_analyse(LLVMValueRef flat, unsigned lanes) {
     analysis *self = NEW(analysis, 1);
-    *self = (analysis){.function = flat, .lanes = lanes, .order = order_blocks(flat)};
+    self->function = flat;
+    self->lanes = lanes;
+    self->order = order_blocks(flat);
     self->flow = frontier_create(&self->order);
     for (bool changed = true; changed;) {
         changed = false;
