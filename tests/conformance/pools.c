@@ -7,14 +7,6 @@ static uint64_t attribute(hipMemPool_t pool, hipMemPoolAttr which) {
     return value;
 }
 
-static hipMemPool_t create_pool(void) {
-    const hipMemPoolProps properties = {.allocType = hipMemAllocationTypePinned,
-                                        .location = {hipMemLocationTypeDevice, 0}};
-    hipMemPool_t pool;
-    HIP_OK(hipMemPoolCreate(&pool, &properties));
-    return pool;
-}
-
 RH_TEST(a_block_that_another_stream_frees_keeps_its_bytes_until_then) {
     hipStream_t filler = test_stream_create(hipStreamNonBlocking);
     hipStream_t drainer = test_stream_create(hipStreamNonBlocking);
@@ -70,7 +62,7 @@ RH_TEST_ALONE(a_block_passes_to_a_stream_that_follows_its_free) {
     for (size_t i = 0; i < RH_COUNT(rows); i++) {
         hipStream_t first = test_stream_create(hipStreamNonBlocking);
         hipStream_t second = test_stream_create(hipStreamNonBlocking);
-        hipMemPool_t pool = create_pool();
+        hipMemPool_t pool = test_pool_create(0);
         hipEvent_t event;
         void *freed, *taken;
         HIP_OK(hipMemPoolSetAttribute(pool, hipMemPoolReuseFollowEventDependencies,
@@ -98,7 +90,7 @@ RH_TEST_ALONE(a_block_passes_to_a_stream_that_follows_its_free) {
 RH_TEST(a_pool_does_not_grow_past_a_free_that_has_happened_unseen) {
     hipStream_t first = test_stream_create(hipStreamNonBlocking);
     hipStream_t second = test_stream_create(hipStreamNonBlocking);
-    hipMemPool_t pool = create_pool();
+    hipMemPool_t pool = test_pool_create(0);
     hipEvent_t event;
     void *freed, *taken;
     HIP_OK(hipEventCreate(&event));

@@ -1,6 +1,7 @@
 // Which devices the runtime starts with, by its settings and by the state of the driver.
 #include "support/hip_test.h"
 
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,7 +64,6 @@ RH_TEST_ALONE(a_broken_driver_is_an_error_and_never_a_run_on_the_cpu) {
     static const start_case rows[] = {
         {{"ROSEHIP_DEVICES=auto", "FAKE_CUDA_DEVICES=3"}, 3, "Fake GPU 0"},
         {{"ROSEHIP_DEVICES=", "FAKE_CUDA_DEVICES=3", "HIP_VISIBLE_DEVICES=2"}, 1, "Fake GPU 2"},
-        {{"ROSEHIP_DEVICES=auto", "FAKE_CUDA_DEVICES=0"}, 1, NULL},
         {{"ROSEHIP_DEVICES=cuda", "FAKE_CUDA_DEVICES=0"}, 0, "cuInit"},
         {{"ROSEHIP_DEVICES=auto", "FAKE_CUDA_INIT_ERROR=803"}, 0, "does not match its kernel"},
         {{"ROSEHIP_DEVICES=auto", "FAKE_CUDA_INIT_ERROR=999"}, 0, "the fake driver refuses"},
@@ -71,6 +71,17 @@ RH_TEST_ALONE(a_broken_driver_is_an_error_and_never_a_run_on_the_cpu) {
     };
     test_load_fake();
     check_starts(rows, RH_COUNT(rows));
+}
+
+RH_TEST_ALONE(a_driver_that_finds_no_gpu_leaves_the_cpu_unless_the_machine_has_one) {
+    glob_t found;
+    const bool has_gpu = glob("/dev/nvidia[0-9]*", 0, NULL, &found) == 0;
+    globfree(&found);
+    test_load_fake();
+    check_starts(&(start_case){{"ROSEHIP_DEVICES=auto", "FAKE_CUDA_DEVICES=0"},
+                               has_gpu ? 0 : 1,
+                               has_gpu ? "cuInit" : NULL},
+                 1);
 }
 
 static void check_size(void *text) {
