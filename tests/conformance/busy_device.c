@@ -44,13 +44,14 @@ static void check_route(const workload *work, test_kind from, test_kind to) {
     test_buffer_destroy(source);
 }
 
-// NVIDIA's own driver copies within a device by a kernel, so that route is promised by no one.
 static void check_every_route(workload work) {
     for (test_kind host = TEST_PAGEABLE; host < TEST_KIND_COUNT; host++) {
         check_route(&work, host, TEST_DEVICE);
         check_route(&work, TEST_DEVICE, host);
         check_route(&work, host, TEST_PINNED);
     }
+    if (test_running_on() != TEST_ON_REAL_GPU) // NVIDIA's driver may itself use a kernel for this.
+        check_route(&work, TEST_DEVICE, TEST_DEVICE);
 }
 
 RH_TEST(a_lone_copy_runs_beside_a_kernel_that_fills_the_device) {
@@ -146,4 +147,22 @@ RH_TEST(a_thread_that_waits_in_a_free_holds_up_no_other) {
             test_buffer_destroy(made[kind]);
     }
     HIP_OK(hipStreamDestroy(stream));
+}
+
+// The driver's frees wait for every kernel, and this one would be waiting for the calls after them.
+RH_TEST_HEAVY(caches_are_not_trimmed_while_a_kernel_runs) {
+    const fake_cuda_controls *fake = test_need_fake();
+    hipStream_t stream = test_stream_create(hipStreamNonBlocking);
+    const test_buffer word = test_buffer_create(TEST_DEVICE, 4);
+    test_buffer_destroy(test_buffer_create(TEST_DEVICE, 64 * MIB));
+    test_buffer_destroy(test_buffer_create(TEST_PINNED, 64 * MIB));
+    test_gate *gate = test_stall(stream);
+    for (uint32_t round = 0; round < 40; round++) { // For longer than idle memory is kept.
+        HIP_OK(test_launch_store((uint32_t *)word.bytes, round, NULL));
+        EXPECT_BYTES(word.bytes, &round, 4);
+        test_sleep_ms(100);
+    }
+    test_release(gate);
+    RH_AWAIT(fake->usage().device_bytes + fake->usage().pinned_bytes < 64 * MIB,
+             "the caches stayed after the kernel had ended");
 }

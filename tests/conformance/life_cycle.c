@@ -6,6 +6,7 @@
 #include <spawn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -29,6 +30,19 @@ RH_TEST(a_child_of_fork_sees_pinned_memory_and_the_parent_goes_on_using_it) {
         RH_EXPECT(test_fork(free, NULL) == 0, "the child failed");
     }
     test_buffer_destroy(device);
+}
+
+static void expect_unmapped(void *page) {
+    RH_EXPECT(mincore(page, 1, &(unsigned char){0}) != 0, "the child has it");
+}
+
+// fork copies pinned pages at once, so a cache would slow every fork.
+RH_TEST_ALONE(idle_pinned_memory_stays_out_of_a_child) {
+    if (test_running_on() == TEST_ON_CPU)
+        test_skip("nothing is pinned for a CPU device");
+    const test_buffer pinned = test_buffer_create(TEST_PINNED, 64 * MIB);
+    test_buffer_destroy(pinned);
+    RH_EXPECT(test_fork(expect_unmapped, pinned.bytes) == 0, "the child failed");
 }
 
 static void work_and_exit(void *unused) {
@@ -82,6 +96,11 @@ RH_TEST_ALONE(a_child_forked_after_the_first_call_works_or_is_told_why_not) {
     test_buffer_destroy(device);
 }
 
+static void never_return(void *unused) {
+    (void)unused;
+    pause();
+}
+
 RH_TEST_ALONE(a_process_exits_cleanly_with_work_queued) {
     const test_buffer device = test_buffer_create(TEST_DEVICE, 16 * MIB);
     const test_buffer pinned = test_buffer_create(TEST_PINNED, device.size);
@@ -91,6 +110,8 @@ RH_TEST_ALONE(a_process_exits_cleanly_with_work_queued) {
         HIP_OK(hipMemcpyAsync(device.bytes, pinned.bytes, i % 50 ? 64 : device.size,
                               hipMemcpyDefault, stream));
     HIP_OK(test_launch_mix(device.bytes, pinned.bytes, MIB, stream));
+    HIP_OK(hipLaunchHostFunc(stream, never_return, NULL));
+    HIP_OK(hipMemsetAsync(device.bytes, 0, 1, stream));
 }
 
 static void *late_block;

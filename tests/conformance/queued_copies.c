@@ -194,3 +194,21 @@ RH_TEST(a_free_waits_for_the_copies_queued_from_its_block) {
     EXPECT_PATTERN(self->buffers[TEST_PINNED].bytes, SERIES_LENGTH * 64, 77);
     series_finish(self);
 }
+
+static bool is_batched(series *self) {
+    const size_t launches = fake_cuda_find()->usage().launches;
+    for (size_t i = 0; i < SERIES_LENGTH; i++)
+        series_copy(self, TEST_DEVICE, i * 64, TEST_PINNED, i * 64, 64);
+    series_check(self);
+    return fake_cuda_find()->usage().launches > launches;
+}
+
+RH_TEST(a_series_is_batched_but_a_lone_copy_waits_for_no_company) {
+    const fake_cuda_controls *fake = test_need_fake();
+    series *self = series_start();
+    RH_AWAIT(is_batched(self), "no series was batched, so the tests above have missed that route");
+    const size_t calls = fake->usage().calls;
+    series_copy(self, TEST_DEVICE, 0, TEST_PINNED, 64, 64);
+    RH_EXPECT(fake->usage().calls > calls, "the copy was held back");
+    series_finish(self);
+}

@@ -204,3 +204,15 @@ RH_TEST(a_bad_stream_or_event_is_refused) {
     HIP_EXPECT(hipEventSynchronize((hipEvent_t)made_up), hipErrorInvalidHandle);
     HIP_EXPECT(hipEventQuery(NULL), hipErrorInvalidHandle);
 }
+
+// Loading a kernel's code may wait for all the device's work.
+RH_TEST_ALONE(the_first_launch_does_not_wait_for_a_stalled_stream) {
+    hipStream_t stalled = test_stream_create(hipStreamNonBlocking);
+    uint32_t *word = (void *)test_buffer_create(TEST_DEVICE, 4).bytes;
+    atomic_bool flag = false;
+    HIP_OK(hipLaunchHostFunc(stalled, await_flag, &flag));
+    HIP_OK(test_launch_store(word, 42, NULL));
+    EXPECT_BYTES(word, &(uint32_t){42}, 4);
+    raise_flag(&flag);
+    HIP_OK(hipStreamDestroy(stalled));
+}

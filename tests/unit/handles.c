@@ -35,6 +35,17 @@ RH_TEST(a_made_up_handle_is_refused) {
     rh_handle_destroy(RH_HANDLE_POOL, live);
 }
 
+RH_TEST_HEAVY(one_handle_past_the_limit_is_refused_until_another_ends) {
+    if (TEST_SANITIZED)
+        test_skip("it would take too long");
+    rh_handle last, refused;
+    for (uint32_t i = 0; i < RH_MAX_HANDLES; i++)
+        RH_REQUIRE(rh_handle_create(RH_HANDLE_EVENT, &last, &last) == RH_OK, "handle %u", i);
+    RH_EXPECT(rh_handle_create(RH_HANDLE_EVENT, &last, &refused) == RH_NO_MEMORY, "no limit");
+    rh_handle_destroy(RH_HANDLE_EVENT, last);
+    RH_EXPECT(rh_handle_create(RH_HANDLE_EVENT, &last, &refused) == RH_OK, "no recovery");
+}
+
 RH_TEST(intervals_overlap_by_bytes) {
     static char space[100];
     rh_allocation low = {.base = space + 10, .size = 10}, high = {.base = space + 20, .size = 5};
