@@ -129,6 +129,26 @@ static bool is_empty(const rh_box *box) {
     return box->width == 0 || box->height == 0 || box->depth == 0;
 }
 
+// The one device, other than the stream's, whose memory a copy touches; or NULL.
+static rh_device *foreign_owner(const place *dst, const place *src) {
+    const rh_allocation *near = dst->memory.kind == RH_MEM_DEVICE ? &dst->memory : &src->memory;
+    const bool one_device = src->memory.kind != RH_MEM_DEVICE || src->memory.device == near->device;
+    if (near->kind != RH_MEM_DEVICE || !one_device || dst->local || src->local ||
+        dst->memory.origin == RH_ORIGIN_MAPPING || src->memory.origin == RH_ORIGIN_MAPPING)
+        return NULL;
+    return rh_device_at(near->device);
+}
+
+// As in ROCm, so that the copy waits for that device's kernels whichever device is current.
+static rh_status copy_in_null_stream_of(rh_device *owner, rh_stream *stream, const rh_box *box,
+                                        rh_direction direction) {
+    rh_stream *theirs = NULL;
+    RH_TRY(rh_stream_null(owner, &theirs));
+    RH_TRY(rh_stream_follow(theirs, stream));
+    RH_TRY(rh_copy(theirs, box, direction, RH_CALL_PLAIN));
+    return rh_stream_follow(stream, theirs);
+}
+
 rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, rh_call_mode mode) {
     const rh_device *device = stream->device;
     rh_lane *lane = rh_stream_lane(stream);
@@ -139,6 +159,9 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
     RH_TRY(locate(device, box, &box->dst, RH_ACCESS_READ_WRITE, &dst));
     RH_TRY(locate(device, box, &box->src, RH_ACCESS_READ, &src));
     RH_TRY(check_direction(direction, dst.memory.kind, src.memory.kind));
+    rh_device *owner = mode == RH_CALL_PLAIN ? foreign_owner(&dst, &src) : NULL;
+    if (owner != NULL)
+        return copy_in_null_stream_of(owner, stream, box, direction);
     pin_if_needed(&dst, &src);
     pin_if_needed(&src, &dst);
     RH_TRY(rh_stream_order(stream));

@@ -80,6 +80,23 @@ RH_TEST(a_peer_copy_returns_at_once) {
     test_buffer_destroy(target);
 }
 
+RH_TEST(a_plain_copy_waits_for_the_device_that_owns_the_memory) {
+    if (test_device_count() < 2)
+        test_skip("needs two devices");
+    const test_buffer word = test_buffer_create(TEST_DEVICE, sizeof(uint32_t));
+    test_write_pattern(word.bytes, word.size, 1);
+    hipStream_t stream = test_stream_create(hipStreamDefault);
+    test_stall_briefly(stream);
+    HIP_OK(test_launch_store((void *)word.bytes, 42, stream));
+    HIP_OK(hipSetDevice(1));
+    uint32_t seen = 0;
+    HIP_EXPECT(hipMemcpy(&seen, word.bytes, sizeof seen, hipMemcpyDeviceToHost), hipSuccess);
+    RH_EXPECT(seen == 42, "the copy gave %u", seen);
+    HIP_OK(hipSetDevice(0));
+    HIP_OK(hipStreamDestroy(stream));
+    test_buffer_destroy(word);
+}
+
 RH_TEST(a_download_into_pageable_memory_is_done_when_the_call_returns) {
     static const size_t sizes[] = {4, 64 * MIB};
     hipStream_t stream = test_stream_create(hipStreamDefault);
