@@ -21,9 +21,15 @@ static struct {
     size_t memory_bytes;
 } host;
 
+// Held while spans go back, so that a refused allocation tries again only once they have arrived.
+// Only those allocations ever wait for it.
+static pthread_mutex_t release_lock = PTHREAD_MUTEX_INITIALIZER;
+
 // The driver's frees wait for the whole device, so they are made only while it is held idle.
 // NULL stands for every device.
 static bool trim_if_idle(rh_device *only, rh_heap *heap, unsigned periods, size_t keep) {
+    if (pthread_mutex_trylock(&release_lock) != 0)
+        return false;
     uint64_t held = 0;
     bool idle = true;
     for (rh_device *device = NULL; idle && (device = rh_device_next_open(device)) != NULL;) {
@@ -35,6 +41,7 @@ static bool trim_if_idle(rh_device *only, rh_heap *heap, unsigned periods, size_
     const bool trimmed = idle && rh_heap_trim_one(heap, periods, keep);
     for (; held != 0; held &= held - 1)
         rh_lanes_release_idle(rh_device_lanes(rh_device_at((int)rh_lowest_bit(held))));
+    pthread_mutex_unlock(&release_lock);
     return trimmed;
 }
 
@@ -133,10 +140,20 @@ static void after_fork(void) {
         rh_heap_each_span(host.pinned, restore_inheritance);
 }
 
+static rh_budget *budget_of(const rh_device *device) {
+    return device->backend->budget != NULL ? device->backend->budget(device->unit) : NULL;
+}
+
+// Under a budget, a small block in a large span strands nothing.
+static rh_heap_policy policy_of(const rh_device *device) {
+    return budget_of(device) != NULL ? RH_HEAP_ROOMY : RH_HEAP_TIGHT;
+}
+
 static rh_status open_host_heaps(rh_device *device) {
     const rh_heap_config pinned = {{acquire_pinned, release_pinned, device},
                                    .policy = RH_HEAP_ROOMY};
-    const rh_heap_config managed = {.provider = {acquire_managed, release_managed, device}};
+    const rh_heap_config managed = {.provider = {acquire_managed, release_managed, device},
+                                    .policy = policy_of(device)};
     RH_TRY(rh_heap_create(&pinned, &host.pinned));
     const rh_status status = rh_heap_create(&managed, &host.managed);
     if (status != RH_OK) {
@@ -150,10 +167,6 @@ static rh_status open_host_heaps(rh_device *device) {
     return RH_OK;
 }
 
-static rh_budget *budget_of(const rh_device *device) {
-    return device->backend->budget != NULL ? device->backend->budget(device->unit) : NULL;
-}
-
 rh_status rh_cache_create_pool_heap(rh_device *device, rh_heap **out) {
     const rh_heap_config config = {.provider = {acquire_device, release_device, device},
                                    .policy = RH_HEAP_ROOMY,
@@ -163,9 +176,8 @@ rh_status rh_cache_create_pool_heap(rh_device *device, rh_heap **out) {
 }
 
 rh_status rh_caches_open(rh_device *device, rh_heap **staging) {
-    // Under a budget, a small block in a large span strands nothing.
     const rh_heap_config own = {.provider = {acquire_device, release_device, device},
-                                .policy = budget_of(device) != NULL ? RH_HEAP_ROOMY : RH_HEAP_TIGHT,
+                                .policy = policy_of(device),
                                 .block_budget = budget_of(device)};
     const rh_heap_config staged = {.provider = {acquire_staging, release_pinned, device},
                                    .policy = RH_HEAP_ROOMY,
@@ -232,11 +244,9 @@ rh_status rh_caches_free_bytes(rh_device *device, size_t *out) {
     return RH_OK;
 }
 
-static bool trim_all(rh_heap *heap) {
-    bool trimmed = false;
-    while (rh_heap_trim_one(heap, 0, 0))
-        trimmed = true;
-    return trimmed;
+static void trim_all(rh_heap *heap) {
+    while (rh_heap_trim_one(heap, 0, 0)) {
+    }
 }
 
 // The free bytes in spans that hold live blocks.
@@ -245,13 +255,16 @@ static size_t holes(rh_heap *heap) {
     return usage.reserved - usage.used - usage.idle;
 }
 
-bool rh_caches_make_room(rh_device *device, rh_mem_kind kind, size_t size) {
-    if (kind != RH_MEM_DEVICE)
-        return size <= host.memory_bytes && trim_all(rh_cache_heap(device, kind));
+static bool make_room_locked(rh_device *device, rh_mem_kind kind, size_t size) {
+    if (kind != RH_MEM_DEVICE) {
+        if (size <= host.memory_bytes)
+            trim_all(rh_cache_heap(device, kind));
+        return size <= host.memory_bytes;
+    }
+    const size_t in_pools = rh_pools_spare_bytes(device); // First, since it may become `room`.
     size_t room;
     if (size > device->info.memory_bytes || rh_caches_free_bytes(device, &room) != RH_OK)
         return false;
-    const size_t in_pools = rh_pools_spare_bytes(device);
     if (size > room + in_pools)
         return false;
     const size_t scattered =
@@ -261,4 +274,11 @@ bool rh_caches_make_room(rh_device *device, rh_mem_kind kind, size_t size) {
     trim_all(rh_device_state_of(device)->heap);
     trim_all(host.managed);
     return true;
+}
+
+bool rh_caches_make_room(rh_device *device, rh_mem_kind kind, size_t size) {
+    pthread_mutex_lock(&release_lock);
+    const bool worth_it = make_room_locked(device, kind, size);
+    pthread_mutex_unlock(&release_lock);
+    return worth_it;
 }
