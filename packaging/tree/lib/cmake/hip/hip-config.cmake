@@ -1,6 +1,7 @@
 # find_package(hip). hip::host is the runtime; hip::device also compiles C++ sources as HIP.
 
-include("${CMAKE_CURRENT_LIST_DIR}/../rosehip.cmake")
+# ROCm's package brings in HSA's, and projects rely on that.
+include("${CMAKE_CURRENT_LIST_DIR}/../hsa-runtime64/hsa-runtime64-config.cmake")
 
 set(HIP_PLATFORM amd)
 set(HIP_COMPILER clang)
