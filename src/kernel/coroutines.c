@@ -80,9 +80,12 @@ static void announce_switch(rh_coroutines *set, const void *stack, size_t bytes)
 }
 
 static void arrive_in_thread(rh_coroutines *set) {
-    if (__sanitizer_finish_switch_fiber != NULL)
-        __sanitizer_finish_switch_fiber(set->asan.fake_stack, &set->asan.scheduler_stack,
-                                        &set->asan.scheduler_stack_bytes);
+    if (__sanitizer_finish_switch_fiber == NULL)
+        return;
+    const bool from_scheduler = set->asan.scheduler_stack == NULL;
+    __sanitizer_finish_switch_fiber(set->asan.fake_stack,
+                                    from_scheduler ? &set->asan.scheduler_stack : NULL,
+                                    from_scheduler ? &set->asan.scheduler_stack_bytes : NULL);
 }
 
 static void arrive_in_scheduler(rh_coroutines *set) {
@@ -98,11 +101,28 @@ static void make_current(rh_coroutines *set, thread *self) {
     set->block->polls = 0;
 }
 
+static uint64_t *canary_below(char *stack) {
+    return (uint64_t *)(void *)stack - 1;
+}
+
+static bool stack_is_whole(const thread *self) {
+    return *canary_below(self->stack) == CANARY;
+}
+
+// The next lane usually stands at this same call, so a switch straight to it predicts well.
 static void suspend(rh_coroutines *set, thread_state state) {
     thread *self = set->running;
+    thread *next = self + 1;
     self->state = state;
-    announce_switch(set, set->asan.scheduler_stack, set->asan.scheduler_stack_bytes);
-    switch_stack(set, &self->stack_pointer, set->scheduler_stack_pointer);
+    if (next < set->threads + set->started && next->lane != 0 && next->state == READY &&
+        stack_is_whole(self)) {
+        make_current(set, next);
+        announce_switch(set, next->stack, set->stack_bytes);
+        switch_stack(set, &self->stack_pointer, next->stack_pointer);
+    } else {
+        announce_switch(set, set->asan.scheduler_stack, set->asan.scheduler_stack_bytes);
+        switch_stack(set, &self->stack_pointer, set->scheduler_stack_pointer);
+    }
     arrive_in_thread(set);
 }
 
@@ -122,10 +142,6 @@ static void run_threads(rh_coroutines *set) {
     suspend(set, DONE);
 }
 
-static uint64_t *canary_below(char *stack) {
-    return (uint64_t *)(void *)stack - 1;
-}
-
 static void give_stack(rh_coroutines *set, thread *self) {
     void **top = (void **)(void *)(set->next_stack - 2 * sizeof(uint64_t));
     set->next_stack -= set->stack_bytes;
@@ -138,16 +154,17 @@ static void give_stack(rh_coroutines *set, thread *self) {
     self->stack_pointer = top - 2 - SAVED_REGISTERS;
 }
 
-// False when the thread overran its stack.
-static bool resume(rh_coroutines *set, thread *self) {
+// Returns the last thread that ran, which may be a later one.
+static const thread *resume(rh_coroutines *set, thread *self) {
     make_current(set, self);
     announce_switch(set, self->stack, set->stack_bytes);
     switch_stack(set, &set->scheduler_stack_pointer, self->stack_pointer);
+    const thread *last = set->running;
     arrive_in_scheduler(set);
-    return *canary_below(self->stack) == CANARY;
+    return last;
 }
 
-// Runs every lane that can run, until it waits or ends.
+// Runs every lane that can run, until it waits or ends. False when one overran its stack.
 static bool run_lanes(rh_coroutines *set, uint32_t first, uint32_t count) {
     for (uint32_t i = first; i < first + count; i++) {
         thread *self = &set->threads[i];
@@ -157,7 +174,7 @@ static bool run_lanes(rh_coroutines *set, uint32_t first, uint32_t count) {
         } else if (self->state != READY) {
             continue;
         }
-        if (!resume(set, self))
+        if (!stack_is_whole(resume(set, self)))
             return false;
     }
     return true;

@@ -33,6 +33,12 @@ typedef struct {
     void (*yield)(void);
 } rh_services;
 
+// Threads of one row, which vector code runs together.
+typedef struct {
+    uint64_t mask;    // A bit for each thread that exists.
+    uint16_t x, y, z; // The first one's index.
+} rh_group;
+
 // The block that a worker is running.
 struct rh_block {
     uint32_t thread_index[3]; // Of the running thread. Vector code has no use for it.
@@ -51,6 +57,8 @@ struct rh_block {
     char *frames;
     uint32_t *tally; // Scratch for barriers that count.
     const rh_services *services;
+    const rh_group *groups; // For vector code.
+    uint32_t group_count;
 };
 
 typedef void rh_entry_fn(rh_block *block, const void *params);

@@ -23,11 +23,15 @@ static const rh_vector_kernel *choose_vector(const rh_cpu_module *module, uint32
     return uses_warp && spans_rows ? NULL : &module->vectors[kernel];
 }
 
-static size_t frame_bytes(const rh_vector_kernel *vector, const uint32_t *block) {
-    if (vector == NULL)
-        return 0;
-    const size_t groups_a_row = rh_divide_up(block[0], vector->lanes);
-    return groups_a_row * block[1] * block[2] * vector->frame_bytes;
+static uint32_t cut_into_groups(const rh_vector_kernel *vector, const uint32_t *size,
+                                rh_group *out) {
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < size[1] * size[2]; row++)
+        for (uint32_t x = 0; x < size[0]; x += vector->lanes)
+            out[count++] =
+                (rh_group){UINT64_MAX >> (RH_MAX_WARP_LANES - rh_min(size[0] - x, vector->lanes)),
+                           (uint16_t)x, (uint16_t)(row % size[1]), (uint16_t)(row / size[1])};
+    return count;
 }
 
 static void run_piece(void *context, uint32_t piece) {
@@ -72,6 +76,8 @@ rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_lau
     if (image->kernels[kernel].param_bytes != 0)
         memcpy(aligned_params, params, image->kernels[kernel].param_bytes);
     const rh_vector_kernel *vector = choose_vector(module, kernel, shape->block);
+    rh_group groups[RH_MAX_BLOCK_THREADS];
+    const uint32_t group_count = vector == NULL ? 0 : cut_into_groups(vector, shape->block, groups);
     rh_launch launch = {
         .name = image->kernels[kernel].name,
         .threads = &image->cpu->threads[kernel],
@@ -79,9 +85,11 @@ rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_lau
         .params = aligned_params,
         .block = {.warp_size = image->warp_size,
                   .dynamic_shared_bytes = shape->dynamic_shared_bytes,
+                  .group_count = group_count,
+                  .groups = groups,
                   .cooperative = shape->cooperative,
                   .variables = module->variables},
-        .frame_bytes = frame_bytes(vector, shape->block),
+        .frame_bytes = vector == NULL ? 0 : (size_t)group_count * vector->frame_bytes,
         .block_count = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2],
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .opened = PTHREAD_COND_INITIALIZER,

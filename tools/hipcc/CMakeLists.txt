@@ -30,7 +30,8 @@ function(add_builtins name)
 endfunction()
 
 add_builtins(cpu -fPIC)
-add_builtins(groups -fPIC)
+# Unoptimised, so that each loop keeps its one call of the kernel.
+add_builtins(groups -fPIC -Xclang -disable-llvm-passes)
 add_builtins(threads -fPIC)
 add_builtins(ptx --target=nvptx64-nvidia-cuda -march=sm_70 -ffreestanding -nogpulib
     --cuda-feature=+ptx73 -Xclang -target-feature -Xclang +ptx73 -Wno-unknown-cuda-version

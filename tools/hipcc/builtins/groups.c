@@ -1,35 +1,107 @@
-// The CPU route that runs a block as vectors: its loop over the groups of threads.
+// The CPU route that runs a block as vectors: its loops over the groups of threads. Once they are
+// inlined, the functions that they are given are constants, and are inlined in turn.
 #include "builtins/groups.h"
 
-// Each round takes every group from one barrier to the next. Once this is inlined, all but the
-// first two arguments are constants.
-__attribute__((always_inline)) void __rh_run_groups(const rh_block *block, const void *params,
-                                                    rh_step_fn *step, uint32_t lanes,
-                                                    uint32_t frame_bytes, uint32_t barriers) {
-    const uint32_t *size = block->block_size;
-    __builtin_assume(size[0] != 0 && size[1] != 0 && size[2] != 0);
-    uint32_t states[RH_MAX_BLOCK_THREADS];
-    bool started = false;
-    for (bool waiting = true; waiting; started = true) {
-        waiting = false;
-        char *frame = block->frames;
-        uint32_t *state = states;
-        for (uint32_t x = 0, y = 0, z = 0; z < size[2];) {
-            const uint32_t left = size[0] - x;
-            const uint64_t mask = left < lanes ? (UINT64_C(1) << left) - 1 : UINT64_MAX;
-            const uint32_t next = step(block, params, frame, x, y, z, mask,
-                                       barriers != 0 && started ? *state : RH_STEP_START);
-            if (barriers != 0) {
-                *state++ = next;
-                waiting |= next != RH_STEP_DONE;
-                frame += frame_bytes;
-            }
-            if (__builtin_expect(left > lanes, true)) {
-                x += lanes;
-            } else if (x = 0, ++y == size[1]) {
-                y = 0;
-                z++;
+#include <stddef.h>
+
+#define INLINE __attribute__((always_inline))
+
+// A round takes every group to its next barrier. Where groups may part, a state is kept with one of
+// two marks in its low bits: that of the groups still to run in this round, or the other.
+#define MARK_BITS 2
+#define MARKS 3U
+
+struct rh_schedule {
+    // For groups that stay together.
+    uint32_t state;
+    rh_common common;
+    // For the others.
+    uint32_t mark;
+    uint32_t to_run;
+    uint32_t waiting;
+};
+
+#define EACH_GROUP(block)                                                              \
+    __builtin_assume((block)->group_count != 0);                                       \
+    for (const rh_group *group = (block)->groups, *end = group + (block)->group_count; \
+         group != end; group++)
+#define STEP(frame, state, common) \
+    step(block, params, frame, group->x, group->y, group->z, group->mask, state, common)
+
+INLINE void __rh_run_straight(const rh_block *block, const void *params, rh_step_fn *step) {
+    EACH_GROUP (block)
+        STEP(block->frames, RH_STEP_START, NULL);
+}
+
+INLINE void __rh_sweep_together(const rh_block *block, const void *params, rh_schedule *schedule,
+                                uint32_t *states, uint32_t state, rh_step_fn *step,
+                                uint32_t frame_bytes, rh_copy_fn *copy, uint32_t may_thin_out) {
+    rh_common before;
+    copy(&before, &schedule->common);
+    char *frame = block->frames;
+    schedule->state = RH_STEP_DONE;
+    EACH_GROUP (block) {
+        if (!may_thin_out || state == RH_STEP_START || *states != RH_STEP_DONE) {
+            rh_common common;
+            copy(&common, &before);
+            const uint32_t next = STEP(frame, state, &common);
+            if (may_thin_out)
+                *states = next;
+            if (!may_thin_out || next != RH_STEP_DONE) {
+                schedule->state = next;
+                copy(&schedule->common, &common);
             }
         }
+        states++;
+        frame += frame_bytes;
+    }
+}
+
+INLINE void __rh_run_together(const rh_block *block, const void *params, rh_dispatch_fn *dispatch) {
+    uint32_t states[RH_MAX_BLOCK_THREADS];
+    rh_schedule schedule;
+    for (schedule.state = RH_STEP_START; schedule.state != RH_STEP_DONE;)
+        dispatch(block, params, &schedule, states, schedule.state);
+}
+
+INLINE void __rh_sweep_apart(const rh_block *block, const void *params, rh_schedule *schedule,
+                             uint32_t *states, uint32_t state, rh_step_fn *step,
+                             uint32_t frame_bytes) {
+    const uint32_t mark = schedule->mark;
+    char *frame = block->frames;
+    EACH_GROUP (block) {
+        if (state == RH_STEP_START ||
+            __builtin_expect(*states == (state << MARK_BITS | mark), true)) {
+            const uint32_t next = STEP(frame, state, NULL);
+            const uint32_t at_barrier = next % 2;
+            *states =
+                next == RH_STEP_DONE ? 0 : next << MARK_BITS | (at_barrier ? mark ^ MARKS : mark);
+            schedule->to_run -= at_barrier || next == RH_STEP_DONE;
+            schedule->waiting += at_barrier;
+        }
+        states++;
+        frame += frame_bytes;
+    }
+}
+
+INLINE void __rh_run_apart(const rh_block *block, const void *params, rh_dispatch_fn *dispatch) {
+    uint32_t states[RH_MAX_BLOCK_THREADS];
+    rh_schedule schedule;
+    schedule.mark = 1;
+    schedule.to_run = block->group_count;
+    schedule.waiting = 0;
+    for (uint32_t state = RH_STEP_START;;) {
+        dispatch(block, params, &schedule, states, state);
+        if (schedule.to_run == 0) {
+            if (schedule.waiting == 0)
+                return;
+            schedule.mark ^= MARKS;
+            schedule.to_run = schedule.waiting;
+            schedule.waiting = 0;
+        }
+        const uint32_t *first = states;
+        while (__builtin_expect((*first & schedule.mark) == 0, false))
+            first++;
+        state = *first >> MARK_BITS;
     }
 }

@@ -26,8 +26,30 @@ uint32_t __rh_lane(void) {
     return __nvvm_read_ptx_sreg_laneid();
 }
 
+// hipcc replaces the question to the hardware with a better answer wherever it can.
 static uint32_t members(uint64_t mask) {
-    return mask != 0 ? (uint32_t)mask : __nvvm_activemask();
+    return __builtin_constant_p(mask) && mask == 0 ? __nvvm_activemask() : (uint32_t)mask;
+}
+
+// Returns once no lane is at an earlier site, with the lanes that are at this one. Since Volta, a
+// warp's instruction completes across lanes that stand at different copies of it.
+__attribute__((always_inline)) uint32_t __rh_join(uint32_t site) {
+    for (;;) {
+        const uint32_t peers = __nvvm_match_any_sync_i32(UINT32_MAX, site);
+        uint32_t left = __nvvm_vote_ballot_sync(UINT32_MAX, true);
+        if (__builtin_expect(peers == left, true))
+            return peers;
+        bool earliest = true;
+#pragma clang loop unroll(disable)
+        while (left != 0) {
+            const uint32_t other =
+                __nvvm_shfl_sync_idx_i32(UINT32_MAX, site, __builtin_ctz(left), LANES - 1);
+            earliest &= site <= other;
+            left &= __nvvm_vote_ballot_sync(UINT32_MAX, site != other);
+        }
+        if (earliest)
+            return peers;
+    }
 }
 
 // The operand of shfl that gives a segment's width, and its edge in the direction of travel.

@@ -20,12 +20,7 @@ static LLVMValueRef assemble(LLVMValueRef constant, LLVMValueRef *parts, unsigne
                         : LLVMBuildInsertValue(builder, whole, parts[i], i, "");
         return whole;
     }
-    const LLVMOpcode opcode = LLVMGetConstOpcode(constant);
-    if (opcode == LLVMGetElementPtr)
-        return LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(constant), parts[0], parts + 1,
-                             count - 1, "");
-    return count == 1 ? LLVMBuildCast(builder, opcode, parts[0], type, "")
-                      : LLVMBuildBinOp(builder, opcode, parts[0], parts[1], "");
+    return ir_build_like(constant, LLVMGetConstOpcode(constant), parts);
 }
 
 static LLVMValueRef build_once(const address_plan *plan, LLVMValueRef constant, map *built) {

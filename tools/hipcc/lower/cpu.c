@@ -82,8 +82,6 @@ void cpu_prepare(const program *self, LLVMTargetMachineRef machine) {
         else if (!LLVMIsDeclaration(function))
             ir_add_attribute(function, WHOLE_FUNCTION, "uwtable", UNWIND_TABLES_ALWAYS);
     }
-    EACH (const kernel *, each, &self->kernels)
-        ir_make_internal(each->function);
 }
 
 void cpu_call_kernel(const kernel *entry, LLVMValueRef params) {

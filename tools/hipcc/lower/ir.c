@@ -67,6 +67,19 @@ LLVMValueRef ir_function_of(LLVMValueRef instruction) {
     return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
+unsigned ir_parameter_index(LLVMValueRef parameter) {
+    unsigned index = 0;
+    while (LLVMGetParam(LLVMGetParamParent(parameter), index) != parameter)
+        index++;
+    return index;
+}
+
+LLVMValueRef ir_after_phis(LLVMValueRef instruction) {
+    while (LLVMIsAPHINode(instruction))
+        instruction = LLVMGetNextInstruction(instruction);
+    return instruction;
+}
+
 const char *ir_callee_name(LLVMValueRef instruction) {
     const bool direct =
         LLVMIsACallInst(instruction) && LLVMIsAFunction(LLVMGetCalledValue(instruction));
@@ -87,6 +100,23 @@ LLVMValueRef ir_base_of(LLVMValueRef pointer) {
     }
 }
 
+index_step ir_index_step(LLVMValueRef gep, unsigned index) {
+    LLVMModuleRef module = LLVMGetGlobalParent(ir_function_of(gep));
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    for (unsigned i = 2; i <= index; i++) {
+        if (LLVMGetTypeKind(type) != LLVMStructTypeKind) {
+            type = LLVMGetElementType(type);
+            continue;
+        }
+        const unsigned field = (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(gep, i));
+        if (i == index)
+            return (index_step){
+                .offset = LLVMOffsetOfElement(LLVMGetModuleDataLayout(module), type, field)};
+        type = LLVMStructGetTypeAtIndex(type, field);
+    }
+    return (index_step){.scale = ir_size(module, type)};
+}
+
 LLVMValueRef ir_address_of(LLVMValueRef instruction) {
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMLoad:
@@ -104,6 +134,11 @@ bool ir_is_volatile(LLVMValueRef instruction) {
     return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
            LLVMGetVolatile(instruction) &&
            !LLVMIsAAllocaInst(ir_base_of(ir_address_of(instruction)));
+}
+
+bool ir_is_watched(LLVMValueRef access) {
+    return LLVMIsAAtomicCmpXchgInst(access) || ir_is_volatile(access) ||
+           LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
 }
 
 uint64_t ir_size(LLVMModuleRef module, LLVMTypeRef type) {
@@ -246,6 +281,15 @@ LLVMValueRef ir_local(LLVMTypeRef type) {
     LLVMValueRef local = LLVMBuildAlloca(aside, type, "");
     LLVMDisposeBuilder(aside);
     return local;
+}
+
+LLVMValueRef ir_build_like(LLVMValueRef model, LLVMOpcode opcode, LLVMValueRef *operands) {
+    const unsigned count = ir_operand_count(model);
+    if (opcode == LLVMGetElementPtr)
+        return LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(model), operands[0], operands + 1,
+                             count - 1, "");
+    return count == 1 ? LLVMBuildCast(builder, opcode, operands[0], LLVMTypeOf(model), "")
+                      : LLVMBuildBinOp(builder, opcode, operands[0], operands[1], "");
 }
 
 void ir_expect(LLVMValueRef branch) {

@@ -42,14 +42,25 @@ const char *ir_plain_name(const char *mangled);
 void ir_set_name(LLVMValueRef value, const char *name);
 unsigned ir_operand_count(LLVMValueRef value);
 LLVMValueRef ir_function_of(LLVMValueRef instruction);
+unsigned ir_parameter_index(LLVMValueRef parameter);
+// The instruction itself, or the first after it that is no phi.
+LLVMValueRef ir_after_phis(LLVMValueRef instruction);
 // The name of the function that an instruction calls directly, or "".
 const char *ir_callee_name(LLVMValueRef instruction);
 unsigned ir_space(LLVMValueRef pointer);
 // What is left of a pointer without its offsets and casts.
 LLVMValueRef ir_base_of(LLVMValueRef pointer);
+// What operand `index` of an address computation adds: itself times the scale, plus the offset.
+typedef struct {
+    uint64_t scale;
+    uint64_t offset;
+} index_step;
+index_step ir_index_step(LLVMValueRef gep, unsigned index);
 // The pointer of a load, a store or an atomic, or NULL.
 LLVMValueRef ir_address_of(LLVMValueRef instruction);
 bool ir_is_volatile(LLVMValueRef instruction);
+// Whether an access is volatile or atomic, and so may be meant to see other threads at work.
+bool ir_is_watched(LLVMValueRef access);
 
 uint64_t ir_size(LLVMModuleRef module, LLVMTypeRef type);
 LLVMTypeRef ir_pointer_type(void);
@@ -88,6 +99,8 @@ LLVMValueRef ir_call(const char *name, LLVMTypeRef result, LLVMValueRef *argumen
 LLVMValueRef ir_offset(LLVMValueRef pointer, uint64_t bytes);
 // Stack memory in the entry block of the function that is being built.
 LLVMValueRef ir_local(LLVMTypeRef type);
+// An address, a cast or arithmetic like the model, but with none of its promises.
+LLVMValueRef ir_build_like(LLVMValueRef model, LLVMOpcode opcode, LLVMValueRef *operands);
 // Says that a branch nearly always goes its first way.
 void ir_expect(LLVMValueRef branch);
 // Gives the old instruction's uses to the value, and erases it.

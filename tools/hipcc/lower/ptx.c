@@ -4,9 +4,15 @@
 #include "lower/addresses.h"
 #include "lower/library.h"
 #include "lower/target.h"
+#include "lower/warps.h"
 
 // All of a module's __constant__ data has to fit, with the maths library's tables.
 #define CONSTANT_BANK_BYTES (48 * RH_KIB)
+
+// What the primitives need to settle which of their forms applies.
+static const char least_passes[] =
+    "always-inline,globaldce,function(nvvm-reflect,sroa,instsimplify,"
+    "lower-constant-intrinsics),globaldce";
 
 static LLVMValueRef build_index(const void *context, LLVMValueRef variable) {
     (void)context;
@@ -154,8 +160,9 @@ const char *ptx_lower(const program *self) {
     library_link(module, LIBRARY_PTX_MATHS);
     library_link(module, LIBRARY_PTX);
     target_adopt(machine, module);
-    target_run_passes(machine, module,
-                      optimise ? "default<O3>" : "function(nvvm-reflect,sroa),globaldce");
+    warps_prepare(module);
+    target_run_passes(machine, module, optimise ? "default<O3>" : least_passes);
     drop_fences(module);
+    warps_name_lanes(machine, module);
     return target_assemble(machine, module);
 }

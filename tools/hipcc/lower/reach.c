@@ -55,3 +55,20 @@ list reach_all(LLVMValueRef function) {
             map_add(&found, named);
     return found.keys;
 }
+
+bool reach_inline_users(LLVMModuleRef module, bool (*matches)(LLVMValueRef instruction)) {
+    map users = {0};
+    const list instructions = ir_module_instructions(module);
+    EACH (LLVMValueRef, instruction, &instructions)
+        if (matches(instruction))
+            map_add(&users, ir_function_of(instruction));
+    EACH (LLVMValueRef, function, &users.keys) {
+        if (LLVMGetLinkage(function) == LLVMExternalLinkage) // A kernel.
+            continue;
+        ir_force_inline(function);
+        const list calls = ir_calls(module, ir_name(function));
+        EACH (LLVMValueRef, call, &calls)
+            map_add(&users, ir_function_of(call));
+    }
+    return users.keys.count > 0;
+}

@@ -12,3 +12,6 @@ const list *reach_direct(LLVMValueRef global);
 list reach_all(LLVMValueRef function);
 
 bool reach_address_is_taken(LLVMValueRef function);
+
+// Marks for inlining each function that comes to run such an instruction. False if there is none.
+bool reach_inline_users(LLVMModuleRef module, bool (*matches)(LLVMValueRef instruction));

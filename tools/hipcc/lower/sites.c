@@ -2,6 +2,7 @@
 #include "lower/sites.h"
 
 #include "lower/order.h"
+#include "lower/reach.h"
 #include "lower/target.h"
 
 typedef struct {
@@ -13,23 +14,8 @@ static bool is_warp_primitive(LLVMValueRef instruction) {
     return text_among(ir_callee_name(instruction), WARP_PRIMITIVES);
 }
 
-static void inline_sites(const program *self, const map *kernels) {
-    map with_sites = {0};
-    const list instructions = ir_module_instructions(self->module);
-    EACH (LLVMValueRef, instruction, &instructions)
-        if (is_warp_primitive(instruction) || ir_is_volatile(instruction))
-            map_add(&with_sites, ir_function_of(instruction));
-    EACH (LLVMValueRef, function, &with_sites.keys) {
-        if (map_has(kernels, function))
-            continue;
-        ir_force_inline(function);
-        const list calls = ir_calls(self->module, ir_name(function));
-        EACH (LLVMValueRef, call, &calls)
-            map_add(&with_sites, ir_function_of(call));
-    }
-    // Afterwards a loop has one back edge, at its end.
-    if (with_sites.keys.count > 0)
-        target_run_passes(NULL, self->module, "always-inline,function(loop-simplify)");
+static bool may_be_site(LLVMValueRef instruction) {
+    return is_warp_primitive(instruction) || ir_is_volatile(instruction);
 }
 
 static void build_site(marker *self) {
@@ -47,11 +33,9 @@ static void build_poll(void) {
 
 // Every load, store and atomic of a kernel comes through here, with the builder just before it.
 static void hook_access(marker *self, LLVMValueRef access) {
-    const bool atomic =
-        LLVMIsAAtomicCmpXchgInst(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
-    if (ir_is_volatile(access) && !atomic && self->lockstep)
+    if (ir_is_volatile(access) && self->lockstep)
         build_meeting(self);
-    else if ((ir_is_volatile(access) || atomic) && !LLVMIsAStoreInst(access))
+    else if (ir_is_watched(access) && !LLVMIsAStoreInst(access))
         build_poll();
 }
 
@@ -88,7 +72,8 @@ void sites_mark(const program *self) {
     map kernels = {0};
     EACH (const kernel *, each, &self->kernels)
         map_add(&kernels, each->function);
-    inline_sites(self, &kernels);
+    if (reach_inline_users(self->module, may_be_site)) // Afterwards a loop has one back edge.
+        target_run_passes(NULL, self->module, "always-inline,function(loop-simplify)");
     // Functions that could not be inlined come first: lanes inside them are behind their callers.
     marker state = {0};
     EACH_FUNCTION (function, self->module)

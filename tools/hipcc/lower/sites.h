@@ -5,5 +5,4 @@
 #include "lower/program.h"
 
 // Inlines the functions that have sites, since a site's number must tell one call from another.
-// The kernels have to be in use already, or they would be dropped.
 void sites_mark(const program *self);

@@ -8,6 +8,7 @@
 // Call before anything else of LLVM's. A second call does nothing.
 void target_start(void);
 
+// It also tunes LLVM, so the process can serve no other target afterwards.
 LLVMTargetMachineRef target_ptx(bool optimise);
 // `processor` is a level such as x86-64-v3.
 LLVMTargetMachineRef target_x86(const char *processor, bool optimise);

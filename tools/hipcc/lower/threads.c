@@ -13,6 +13,7 @@ static LLVMValueRef build_entry(const program *self, const kernel *entry) {
     LLVMValueRef function = LLVMAddFunction(self->module, "run_thread",
                                             LLVMFunctionType(LLVMVoidType(), parameters, 2, false));
     ir_make_internal(function);
+    ir_make_internal(entry->function);
     ir_begin(function);
     IR_CALL("__rh_enter", LLVMVoidType(), LLVMGetParam(function, 0));
     cpu_call_kernel(entry, LLVMGetParam(function, 1));
@@ -33,11 +34,11 @@ void threads_write_object(const program *self, bool has_vectors, const char *pat
         EACH_FUNCTION (function, module)
             if (!LLVMIsDeclaration(function))
                 ir_add_attribute(function, WHOLE_FUNCTION, "sanitize_address", 0);
+    sites_mark(self);
     list entries = {0};
     EACH (const kernel *, each, &self->kernels)
         list_add(&entries, build_entry(self, each));
     image_define(self, &entries, initialiser_build(self), has_vectors);
-    sites_mark(self);
     cpu_link(self, machine, LIBRARY_CPU_THREADS);
     if (options->keep_debug_info && entries.count > 0)
         debugger_track_indices(LLVMGetNamedFunction(module, "__rh_enter"));

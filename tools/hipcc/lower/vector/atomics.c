@@ -32,23 +32,16 @@ static const combiner *combiner_of(LLVMValueRef atomic) {
 }
 
 // Only the thread that runs the block touches its shared memory.
-static bool is_shared(const widener *self, LLVMValueRef address) {
+static bool is_shared(LLVMValueRef address) {
     LLVMValueRef base = ir_base_of(address);
-    if (!LLVMIsALoadInst(base))
-        return false;
-    LLVMValueRef field = LLVMGetOperand(base, 0);
-    if (!LLVMIsAGetElementPtrInst(field) || LLVMGetGEPSourceElementType(field) != LLVMInt8Type() ||
-        LLVMGetOperand(field, 0) != LLVMGetParam(self->facts->function, FLAT_BLOCK))
-        return false;
-    LLVMValueRef offset = LLVMGetOperand(field, 1);
-    return offset == ir_i64(offsetof(rh_block, shared)) ||
-           offset == ir_i64(offsetof(rh_block, dynamic_shared)) ||
-           offset == ir_i64(offsetof(rh_block, tally));
+    return flatten_reads_field(base, offsetof(rh_block, shared)) ||
+           flatten_reads_field(base, offsetof(rh_block, dynamic_shared)) ||
+           flatten_reads_field(base, offsetof(rh_block, tally));
 }
 
 static LLVMValueRef update(widener *self, LLVMValueRef atomic, LLVMValueRef *operands) {
     const combiner *how = combiner_of(atomic);
-    if (how == NULL || !is_shared(self, LLVMGetOperand(atomic, 0)))
+    if (how == NULL || !is_shared(LLVMGetOperand(atomic, 0)))
         return serial_copy(self, atomic, operands);
     LLVMTypeRef type = LLVMTypeOf(atomic);
     LLVMValueRef old = LLVMBuildLoad2(builder, type, operands[0], "");

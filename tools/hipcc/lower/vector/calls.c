@@ -14,7 +14,7 @@ static const char elementwise[] =
 
 // What they say is true of one thread.
 static const char hints[] = "llvm.lifetime.* llvm.assume llvm.experimental.noalias.* llvm.dbg.* "
-                            "llvm.invariant.* llvm.prefetch.* __rh_warp_sync";
+                            "llvm.invariant.* __rh_warp_sync";
 
 static LLVMValueRef call_by_id(const widener *self, unsigned id, LLVMTypeRef *overloads,
                                LLVMValueRef *arguments) {
@@ -90,26 +90,35 @@ static LLVMValueRef peers_in_lane(widener *self, LLVMValueRef call, LLVMValueRef
 }
 
 // The group stops at the end of a block, and goes on at the start of another.
-static void build_barrier(widener *self) {
-    IR_CALL("__rh_barrier", LLVMVoidType(), NULL);
+static void build_stop(widener *self, const char *name) {
+    IR_CALL(name, LLVMVoidType(), NULL);
     LLVMBasicBlockRef resumed = ir_new_block(self->step);
     LLVMBuildBr(builder, resumed);
     LLVMPositionBuilderAtEnd(builder, resumed);
 }
 
-static bool has_uniform_operands(const widener *self, LLVMValueRef call) {
-    for (unsigned i = 0; i < ir_operand_count(call); i++)
-        if (!shapes_is_uniform(self->facts, LLVMGetOperand(call, i)))
-            return false;
-    return true;
+// One for each cache line, if the lanes cover few. A guard that fails does no harm here.
+static void build_prefetch(widener *self, LLVMValueRef call) {
+    const shape place = shapes_of(self->facts, LLVMGetOperand(call, 0));
+    if (place.kind == SHAPE_VARYING || place.stride < 0 || place.stride > RH_CACHE_LINE / 4)
+        return;
+    for (int64_t offset = 0; offset <= place.stride * (self->lanes - 1); offset += RH_CACHE_LINE) {
+        LLVMValueRef address =
+            ir_offset(values_get(self, LLVMGetOperand(call, 0), PART_BASE), (uint64_t)offset);
+        serial_copy(self, call,
+                    (LLVMValueRef[]){address, LLVMGetOperand(call, 1), LLVMGetOperand(call, 2),
+                                     LLVMGetOperand(call, 3), LLVMGetCalledValue(call)});
+    }
 }
 
 void calls_widen(widener *self, LLVMValueRef call) {
     const char *name = ir_callee_name(call);
     if (text_among(name, hints))
         return;
-    if (text_equals(name, "__rh_barrier")) {
-        build_barrier(self);
+    if (text_among(name, STOP_CALLS)) {
+        build_stop(self, name);
+    } else if (text_starts(name, "llvm.prefetch.")) {
+        build_prefetch(self, call);
     } else if (text_equals(name, "__rh_permute")) {
         values_define(self, call, build_permute(self, call));
     } else if (text_equals(name, "__rh_vote")) {
@@ -117,7 +126,8 @@ void calls_widen(widener *self, LLVMValueRef call) {
         values_define(self, call, (wide){{[PART_BASE] = as_lanes(votes)}});
     } else if (text_equals(name, "__rh_peers")) {
         values_define(self, call, (wide){{[PART_VECTOR] = serial_run(self, call, peers_in_lane)}});
-    } else if (text_among(name, GROUP_CALLS) && has_uniform_operands(self, call)) {
+    } else if (text_among(name, GROUP_CALLS " llvm.memset.*") &&
+               shapes_has_uniform_operands(self->facts, call)) {
         values_define(self, call, (wide){{[PART_BASE] = linear_copy(self, call)}});
     } else if (LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind) {
         serial_run(self, call, NULL);

@@ -29,17 +29,20 @@ static size_t way_in(const controller *self, size_t position) {
     return position;
 }
 
-static const wide *variables_of(controller *self, LLVMValueRef phi, size_t position) {
+static wide variables_of(controller *self, LLVMValueRef phi, size_t position) {
+    LLVMValueRef slot = values_common_slot(self->out, phi, true);
+    if (slot != NULL)
+        return (wide){{[PART_BASE] = slot}};
     wide *variables = map_get(&self->incoming, phi);
     if (variables != NULL)
-        return variables;
+        return *variables;
     variables = NEW(wide, 1);
     map_put(&self->incoming, phi, variables);
     for (part which = 0; which < PART_COUNT; which++)
         if (values_has_part(self->out, phi, which))
             variables->parts[which] = values_variable(
                 self->out, values_part_type(self->out, phi, which), way_in(self, position));
-    return variables;
+    return *variables;
 }
 
 static LLVMValueRef incoming_value(LLVMValueRef phi, LLVMBasicBlockRef from) {
@@ -62,9 +65,9 @@ static void send_lanes(controller *self, size_t target) {
     LLVMBasicBlockRef from = order_at(self->flow->order, out->position)->block;
     for (LLVMValueRef phi = LLVMGetFirstInstruction(order_at(self->flow->order, target)->block);
          LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi)) {
-        const wide *variables = variables_of(self, phi, target);
+        const wide variables = variables_of(self, phi, target);
         for (part which = 0; which < PART_COUNT; which++) {
-            LLVMValueRef variable = variables->parts[which];
+            LLVMValueRef variable = variables.parts[which];
             if (variable == NULL)
                 continue;
             LLVMValueRef value = values_get(out, incoming_value(phi, from), which);
@@ -116,12 +119,12 @@ static void widen_branch(controller *self, LLVMValueRef branch) {
 }
 
 static void widen_phi(controller *self, LLVMValueRef phi) {
-    const wide *variables = variables_of(self, phi, self->out->position);
+    const wide variables = variables_of(self, phi, self->out->position);
     wide result = {0};
     for (part which = 0; which < PART_COUNT; which++)
-        if (variables->parts[which] != NULL)
+        if (variables.parts[which] != NULL)
             result.parts[which] = LLVMBuildLoad2(builder, values_part_type(self->out, phi, which),
-                                                 variables->parts[which], "");
+                                                 variables.parts[which], "");
     values_define(self->out, phi, result);
 }
 

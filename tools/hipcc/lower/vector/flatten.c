@@ -53,6 +53,14 @@ void flatten_mark_inputs(LLVMValueRef function) {
     ir_add_attribute(function, WHOLE_FUNCTION, "nounwind", 0);
 }
 
+bool flatten_reads_field(LLVMValueRef value, size_t offset) {
+    LLVMValueRef field = LLVMIsALoadInst(value) ? LLVMGetOperand(value, 0) : value;
+    return field != value && LLVMIsAGetElementPtrInst(field) &&
+           LLVMGetGEPSourceElementType(field) == LLVMInt8Type() &&
+           LLVMGetOperand(field, 0) == LLVMGetParam(ir_function_of(field), FLAT_BLOCK) &&
+           LLVMGetOperand(field, 1) == ir_i64(offset);
+}
+
 static void limit_parameter(LLVMValueRef function, unsigned index, uint64_t end) {
     LLVMAddAttributeAtIndex(function, index + 1,
                             LLVMCreateConstantRangeAttribute(LLVMGetGlobalContext(),
@@ -122,6 +130,7 @@ list flatten_kernels(const program *self) {
     list scopes = {0};
     map sizes = {0};
     EACH (const kernel *, each, &self->kernels) {
+        ir_make_internal(each->function);
         const bool fits = !refused[flat.count] && flat_size(each->function, &sizes) < MAX_FLAT_SIZE;
         list_add(&flat, fits ? build_flat(self, each) : NULL);
         list_add(&scopes, LLVMGetSubprogram(each->function));

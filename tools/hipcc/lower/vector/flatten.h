@@ -15,3 +15,5 @@ list flatten_kernels(const program *self);
 
 // Says that the first two parameters, a block and packed parameters, never change.
 void flatten_mark_inputs(LLVMValueRef function);
+// Whether a value in a flat function is the rh_block's field at this offset.
+bool flatten_reads_field(LLVMValueRef value, size_t offset);

@@ -1,30 +1,26 @@
 // Builds the base of a value that is linear in the lane, and the guard under which it is.
 #include "lower/vector/widen.h"
 
-LLVMValueRef linear_copy(widener *self, LLVMValueRef instruction) {
-    LLVMValueRef *operands = NEW(LLVMValueRef, ir_operand_count(instruction));
+static LLVMValueRef *operand_bases(widener *self, LLVMValueRef instruction) {
+    LLVMValueRef *bases = NEW(LLVMValueRef, ir_operand_count(instruction));
     for (unsigned i = 0; i < ir_operand_count(instruction); i++)
-        operands[i] = values_get(self, LLVMGetOperand(instruction, i), PART_BASE);
-    return serial_copy(self, instruction, operands);
+        bases[i] = values_get(self, LLVMGetOperand(instruction, i), PART_BASE);
+    return bases;
+}
+
+LLVMValueRef linear_copy(widener *self, LLVMValueRef instruction) {
+    return serial_copy(self, instruction, operand_bases(self, instruction));
 }
 
 // Lane 0 may be idle, so what the instruction promises of its operands need not hold for the base.
 static LLVMValueRef build_base(widener *self, LLVMValueRef instruction) {
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    if (shapes_is_uniform(self->facts, instruction))
+    const bool promises = LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction) ||
+                          opcode == LLVMGetElementPtr;
+    if (!promises || shapes_has_uniform_operands(self->facts, instruction))
         return linear_copy(self, instruction);
-    LLVMValueRef first = values_get(self, LLVMGetOperand(instruction, 0), PART_BASE);
-    if (LLVMIsABinaryOperator(instruction)) {
-        const bool adds = opcode == LLVMOr && LLVMGetIsDisjoint(instruction);
-        return LLVMBuildBinOp(builder, adds ? LLVMAdd : opcode, first,
-                              values_get(self, LLVMGetOperand(instruction, 1), PART_BASE), "");
-    }
-    if (LLVMIsACastInst(instruction))
-        return LLVMBuildCast(builder, opcode, first, LLVMTypeOf(instruction), "");
-    LLVMValueRef copy = linear_copy(self, instruction);
-    if (opcode == LLVMGetElementPtr)
-        LLVMGEPSetNoWrapFlags(copy, 0);
-    return copy;
+    const bool adds = opcode == LLVMOr && LLVMGetIsDisjoint(instruction);
+    return ir_build_like(instruction, adds ? LLVMAdd : opcode, operand_bases(self, instruction));
 }
 
 // The least and the greatest of the lanes' values, unless they wrap around.

@@ -95,10 +95,7 @@ static frame_slot save_in_frame(const splitter *self, LLVMValueRef value) {
     frame_slot slot = {.alignment = (unsigned)rh_min(natural, RH_CACHE_LINE)};
     slot.offset = rh_round_up(out->frame_bytes, slot.alignment);
     out->frame_bytes = slot.offset + ir_size(out->module, type);
-    LLVMValueRef next = LLVMGetNextInstruction(value);
-    while (LLVMIsAPHINode(next))
-        next = LLVMGetNextInstruction(next);
-    ir_build_before(next);
+    ir_build_before(ir_after_phis(LLVMGetNextInstruction(value)));
     LLVMSetAlignment(LLVMBuildStore(builder, value, slot_address(self, slot)), slot.alignment);
     return slot;
 }
@@ -131,32 +128,32 @@ static LLVMBasicBlockRef block_after(LLVMValueRef barrier) {
     return LLVMGetSuccessor(LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(barrier)), 0);
 }
 
-static void cut(const widener *out, const list *barriers) {
+static list cut(const widener *out, const list *barriers) {
     LLVMValueRef start = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(out->step));
-    LLVMBasicBlockRef done = ir_new_block(out->step);
     LLVMBasicBlockRef impossible = ir_new_block(out->step);
     ir_build_before(start);
     LLVMValueRef dispatch =
         LLVMBuildSwitch(builder, LLVMGetParam(out->step, STEP_STATE), impossible, 0);
-    LLVMAddCase(dispatch, ir_i32(RH_STEP_DONE), done);
     LLVMAddCase(dispatch, ir_i32(RH_STEP_START), LLVMGetSuccessor(start, 0));
     LLVMInstructionEraseFromParent(start);
-    LLVMPositionBuilderAtEnd(builder, done);
-    LLVMBuildRet(builder, ir_i32(RH_STEP_DONE));
     LLVMPositionBuilderAtEnd(builder, impossible);
     LLVMBuildUnreachable(builder);
-    uint64_t state = RH_STEP_FIRST_BARRIER;
+    list states = {0};
     EACH (LLVMValueRef, barrier, barriers) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(barrier));
-        LLVMAddCase(dispatch, ir_i32(state), block_after(barrier));
+        const bool waits = !text_equals(ir_callee_name(barrier), TURN_CALL);
+        LLVMValueRef state = ir_i32(RH_STEP_FIRST_STOP + 2 * states.count + waits);
+        list_add(&states, state);
+        LLVMAddCase(dispatch, state, block_after(barrier));
         ir_build_before(branch);
-        LLVMBuildRet(builder, ir_i32(state++));
+        LLVMBuildRet(builder, state);
         LLVMInstructionEraseFromParent(branch);
         LLVMInstructionEraseFromParent(barrier);
     }
+    return states;
 }
 
-unsigned split_at_barriers(widener *out) {
+list split_at_barriers(widener *out) {
     splitter self = {.out = out};
     EACH_BLOCK (block, out->step) {
         block_facts *facts = NEW(block_facts, 1);
@@ -166,18 +163,17 @@ unsigned split_at_barriers(widener *out) {
     list barriers = {0};
     const list instructions = ir_instructions(out->step);
     EACH (LLVMValueRef, instruction, &instructions) {
-        if (text_equals(ir_callee_name(instruction), "__rh_barrier")) {
+        if (text_among(ir_callee_name(instruction), STOP_CALLS)) {
             list_add(&barriers, instruction);
             ((block_facts *)map_get(&self.blocks, block_after(instruction)))->resumes = true;
         }
     }
     if (barriers.count == 0)
-        return 0;
+        return barriers;
     EACH (LLVMValueRef, instruction, &instructions) {
         const list users = ir_users(instruction);
         if (!LLVMIsAAllocaInst(instruction) && outlives_barrier(&self, instruction, &users))
             carry_over(&self, instruction, &users);
     }
-    cut(out, &barriers);
-    return (unsigned)barriers.count;
+    return cut(out, &barriers);
 }

@@ -3,5 +3,5 @@
 
 #include "lower/vector/widen.h"
 
-// Values that outlive a barrier move to the group's frame. Returns the number of barriers.
-unsigned split_at_barriers(widener *self);
+// Values that outlive a barrier move to the group's frame. Returns the new states, as constants.
+list split_at_barriers(widener *self);

@@ -1,13 +1,13 @@
 // Whether a flat function can be run as vectors.
 #include "lower/vector/suitable.h"
 
-#include "lower/order.h"
 #include "lower/vector/flatten.h"
 
-// The frontier analysis keeps a set of blocks for each block.
-#define MAX_BLOCKS 4096
 // A group's frame holds this for each lane.
 #define MAX_PRIVATE_BYTES (16 * RH_KIB)
+
+// A gather costs about as much, for each lane, as this many scalar instructions.
+#define GATHER_COST 8
 
 static bool is_scalar(LLVMTypeRef type) {
     const LLVMTypeKind kind = LLVMGetTypeKind(type);
@@ -39,11 +39,9 @@ static bool has_plain_types(LLVMValueRef instruction) {
 static bool may_watch_others(LLVMValueRef instruction) {
     if (LLVMIsAAtomicCmpXchgInst(instruction))
         return LLVMIsAConstant(LLVMGetOperand(instruction, 1)) != NULL;
-    if (LLVMIsALoadInst(instruction))
-        return ir_is_volatile(instruction) ||
-               LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic;
-    return LLVMIsAAtomicRMWInst(instruction) ||
-           text_among(ir_callee_name(instruction), GROUP_CALLS);
+    if (ir_address_of(instruction) != NULL)
+        return ir_is_watched(instruction);
+    return text_among(ir_callee_name(instruction), GROUP_CALLS);
 }
 
 // Groups take turns only at barriers, so one that waited for another would wait for ever.
@@ -69,7 +67,7 @@ const char *suitable_objection(LLVMValueRef flat) {
     const block_order order = order_blocks(flat);
     if (!order.reducible)
         return "it jumps into a loop";
-    if (order.blocks.keys.count > MAX_BLOCKS)
+    if (order.blocks.keys.count > FRONTIER_MAX_BLOCKS)
         return "it has too many branches";
     uint64_t private_bytes = 0;
     const list instructions = ir_instructions(flat);
@@ -90,4 +88,24 @@ const char *suitable_objection(LLVMValueRef flat) {
         private_bytes += ir_size(LLVMGetGlobalParent(flat), LLVMGetAllocatedType(instruction));
     }
     return private_bytes > MAX_PRIVATE_BYTES ? "its local arrays are too large" : NULL;
+}
+
+// Such as a sparse product with a row for each thread: half the lanes idle, and the rest gather.
+bool suitable_is_slower(const analysis *facts) {
+    size_t gathers = 0;
+    size_t looped = 0;
+    bool ragged = false;
+    EACH (const ordered_block *, place, &facts->order.blocks.values) {
+        EACH_IN_BLOCK (instruction, place->block) {
+            if (text_equals(ir_callee_name(instruction), "__rh_barrier"))
+                return false;
+            LLVMValueRef address = ir_address_of(instruction);
+            if (place->loop == NO_LOOP)
+                continue;
+            looped += LLVMIsACallInst(instruction) ? GATHER_COST : 1;
+            gathers += address != NULL && shapes_of(facts, address).kind == SHAPE_VARYING;
+        }
+        ragged |= place->loop != NO_LOOP && facts->flow.blocks[place->position].diverges;
+    }
+    return ragged && gathers > 1 && gathers * GATHER_COST > looped;
 }

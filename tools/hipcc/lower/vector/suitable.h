@@ -1,7 +1,9 @@
 // Whether a flat function can be run as vectors.
 #pragma once
 
-#include "lower/ir.h"
+#include "lower/shapes.h"
 
 // NULL if it can, and otherwise why not.
 const char *suitable_objection(LLVMValueRef flat);
+// Whether plain loops over threads would do better.
+bool suitable_is_slower(const analysis *facts);

@@ -32,7 +32,18 @@ bool values_has_part(const widener *self, LLVMValueRef value, part which) {
     return kind == SHAPE_GUARDED || which == (kind == SHAPE_LINEAR ? PART_BASE : PART_VECTOR);
 }
 
+LLVMValueRef values_common_slot(const widener *self, LLVMValueRef value, bool next) {
+    LLVMValueRef slot = map_get(&self->together.common, value);
+    if (slot == NULL)
+        return NULL;
+    return ir_offset(LLVMGetParam(self->step, STEP_COMMON),
+                     (LLVMConstIntGetZExtValue(slot) + next) * sizeof(uint64_t));
+}
+
 void values_define(widener *self, LLVMValueRef value, wide result) {
+    LLVMValueRef slot = values_common_slot(self, value, false);
+    if (slot != NULL)
+        LLVMBuildStore(builder, result.parts[PART_BASE], slot);
     definition *made = NEW(definition, 1);
     *made = (definition){.value = result, .position = self->position};
     map_put(&self->values, value, made);
@@ -54,6 +65,9 @@ LLVMValueRef values_variable(widener *self, LLVMTypeRef type, size_t position) {
 }
 
 static LLVMValueRef stored_part(widener *self, LLVMValueRef value, part which) {
+    LLVMValueRef slot = values_common_slot(self, value, false);
+    if (slot != NULL)
+        return LLVMBuildLoad2(builder, LLVMTypeOf(value), slot, "");
     definition *found = map_get(&self->values, value);
     LLVMValueRef result = found->value.parts[which];
     if (found->position == self->position || LLVMIsAConstant(result))
@@ -67,9 +81,7 @@ static LLVMValueRef stored_part(widener *self, LLVMValueRef value, part which) {
 }
 
 static LLVMValueRef parameter_base(const widener *self, LLVMValueRef parameter) {
-    unsigned index = 0;
-    while (LLVMGetParam(self->facts->function, index) != parameter)
-        index++;
+    const unsigned index = ir_parameter_index(parameter);
     if (index == FLAT_LANE)
         return ir_i32(0);
     if (index < FLAT_X)
@@ -135,7 +147,19 @@ LLVMValueRef values_natural(widener *self, LLVMValueRef value) {
 }
 
 LLVMValueRef values_active(const widener *self) {
-    return LLVMBuildBitCast(builder, self->mask, values_wide_type(self, LLVMInt1Type()), "");
+    if (self->isa == RH_ISA_AVX512)
+        return LLVMBuildBitCast(builder, self->mask, values_wide_type(self, LLVMInt1Type()), "");
+    // For AVX2, LLVM would take the cast apart bit by bit.
+    LLVMValueRef bits[RH_MAX_WARP_LANES];
+    for (unsigned i = 0; i < self->lanes; i++)
+        bits[i] = ir_i32(UINT64_C(1) << i % 32);
+    const unsigned words = (unsigned)rh_divide_up(self->lanes, 32);
+    LLVMValueRef whole = LLVMBuildZExtOrBitCast(builder, self->mask, LLVMIntType(32 * words), "");
+    LLVMValueRef copies =
+        values_shuffle(LLVMBuildBitCast(builder, whole, LLVMVectorType(LLVMInt32Type(), words), ""),
+                       NULL, self->lanes, 0, 1, 32);
+    LLVMValueRef own = LLVMConstVector(bits, self->lanes);
+    return LLVMBuildICmp(builder, LLVMIntEQ, LLVMBuildAnd(builder, copies, own, ""), own, "");
 }
 
 // Frozen, since poison in an idle lane would spread to the whole integer.

@@ -4,29 +4,53 @@
 #include "lower/image.h"
 #include "lower/library.h"
 #include "lower/target.h"
+#include "lower/vector/entry.h"
 #include "lower/vector/flatten.h"
+#include "lower/vector/locals.h"
 #include "lower/vector/split.h"
 #include "lower/vector/suitable.h"
 
 #include <stdio.h>
 
+#define NARROW_LANES 16
+#define WIDE_LANES 32
+
 // Leaves each barrier at the end of its block, and each value of a loop inside that loop.
 static const char before_split[] = "globaldce,function(mem2reg,sccp,instsimplify,adce,lcssa)";
 
+// Each round of inlining makes the next one's calls direct.
 static const char after_split[] =
-    "always-inline,function(instsimplify),always-inline,globaldce,function(simplifycfg,early-cse<"
-    "memssa>,"
-    "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),early-cse,"
+    "function(sroa),always-inline,always-inline,always-inline,globaldce,function(sroa,simplifycfg,"
+    "early-cse<memssa>,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),early-cse,"
     "instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+
+static const analysis *analyse(LLVMValueRef flat, unsigned lanes, map whole_locals) {
+    return shapes_analyse(flat, (shape_sources){.lanes = lanes,
+                                                .counters = {LLVMGetParam(flat, FLAT_X),
+                                                             LLVMGetParam(flat, FLAT_LANE)},
+                                                .whole_locals = whole_locals});
+}
+
+static const char *objection_to(const kernel *entry, LLVMValueRef flat) {
+    if (flat == NULL)
+        return "it is recursive, very large, or uses function pointers";
+    const char *objection = suitable_objection(flat);
+    if (objection != NULL || (entry->info.flags & RH_KERNEL_USES_WARP))
+        return objection;
+    return suitable_is_slower(analyse(flat, NARROW_LANES, (map){0}))
+               ? "its loops would mostly gather"
+               : NULL;
+}
 
 list vector_prepare(const program *self) {
     const list flat = flatten_kernels(self);
     for (size_t i = 0; i < flat.count; i++) {
-        const char *objection = flat.items[i] == NULL
-                                    ? "it is recursive, very large, or uses function pointers"
-                                    : suitable_objection(flat.items[i]);
-        if (objection == NULL)
+        const char *objection = objection_to(self->kernels.items[i], flat.items[i]);
+        if (objection == NULL) {
+            locality_improve(flat.items[i]);
             continue;
+        }
         if (self->options->remarks)
             fprintf(stderr, "hipcc: remark: %s is not vectorised for the CPU: %s\n",
                     ir_plain_name(((const kernel *)self->kernels.items[i])->info.name), objection);
@@ -44,7 +68,7 @@ static unsigned choose_lanes(const program *self, const kernel *entry, LLVMValue
     if (entry->info.flags & RH_KERNEL_USES_WARP)
         return self->options->warp_size;
     const bool has_rows = LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Y)) != NULL;
-    return has_rows || isa == RH_ISA_AVX2 ? 16 : 32;
+    return has_rows || isa == RH_ISA_AVX2 ? NARROW_LANES : WIDE_LANES;
 }
 
 static widener *widen(const program *self, const kernel *entry, LLVMValueRef flat,
@@ -54,11 +78,12 @@ static widener *widen(const program *self, const kernel *entry, LLVMValueRef fla
                      .isa = isa,
                      .frame_alignment = RH_CACHE_LINE,
                      .lanes = choose_lanes(self, entry, flat, isa)};
-    out->facts = shapes_analyse(flat, out->lanes);
+    out->facts = analyse(flat, out->lanes, locals_interleave(flat, out->lanes));
+    out->together = together_analyse(flat);
     LLVMTypeRef pointer = ir_pointer_type();
     LLVMTypeRef number = LLVMInt32Type();
-    LLVMTypeRef types[] = {pointer, pointer, pointer,         number,
-                           number,  number,  LLVMInt64Type(), number};
+    LLVMTypeRef types[] = {pointer, pointer,         pointer, number, number,
+                           number,  LLVMInt64Type(), number,  pointer};
     out->step = LLVMAddFunction(self->module, "step",
                                 LLVMFunctionType(number, types, STEP_PARAMETER_COUNT, false));
     flatten_mark_inputs(out->step);
@@ -69,22 +94,13 @@ static widener *widen(const program *self, const kernel *entry, LLVMValueRef fla
     return out;
 }
 
-static LLVMValueRef finish(const kernel *entry, widener *out, LLVMValueRef *function) {
-    const unsigned barriers = split_at_barriers(out);
-    const uint64_t frame_bytes = rh_round_up(out->frame_bytes, out->frame_alignment);
-    LLVMTypeRef types[] = {ir_pointer_type(), ir_pointer_type()};
-    *function = LLVMAddFunction(out->module, text_format("%s.vector", entry->info.name),
-                                LLVMFunctionType(LLVMVoidType(), types, RH_COUNT(types), false));
-    flatten_mark_inputs(*function);
-    ir_add_attribute(*function, WHOLE_FUNCTION, "uwtable", UNWIND_TABLES_ALWAYS);
-    ir_make_internal(*function);
+static LLVMValueRef finish(const kernel *entry, widener *out, map *scopes) {
+    const list states = split_at_barriers(out);
+    out->frame_bytes = rh_round_up(out->frame_bytes, out->frame_alignment);
+    LLVMValueRef function = entry_build(out, entry->info.name, &states);
     ir_make_internal(out->step);
-    ir_begin(*function);
-    IR_CALL("__rh_run_groups", LLVMVoidType(), LLVMGetParam(*function, 0),
-            LLVMGetParam(*function, 1), out->step, ir_i32(out->lanes), ir_i32(frame_bytes),
-            ir_i32(barriers));
-    LLVMBuildRetVoid(builder);
-    return image_vector_kernel(*function, out->lanes, frame_bytes);
+    map_put(scopes, function, LLVMGetSubprogram(out->step));
+    return image_vector_kernel(function, out->lanes, out->frame_bytes);
 }
 
 void vector_write_object(const program *self, const list *flat, rh_vector_isa isa,
@@ -98,13 +114,9 @@ void vector_write_object(const program *self, const list *flat, rh_vector_isa is
     target_run_passes(machine, self->module, before_split);
     list rows = {0};
     map scopes = {0};
-    EACH (widener *, out, &widened) {
-        LLVMValueRef function = NULL;
+    EACH (widener *, out, &widened)
         list_add(&rows, out == NULL ? image_vector_kernel(NULL, 0, 0)
-                                    : finish(self->kernels.items[rows.count], out, &function));
-        if (out != NULL)
-            map_put(&scopes, function, LLVMGetSubprogram(out->step));
-    }
+                                    : finish(self->kernels.items[rows.count], out, &scopes));
     image_define_vectors(self, self->module, isa, &rows);
     library_link(self->module, LIBRARY_CPU_GROUPS);
     target_adopt(machine, self->module);

@@ -2,9 +2,14 @@
 // what each part offers the others.
 #pragma once
 
-#include "lower/vector/shapes.h"
+#include "lower/shapes.h"
 
 #include "kernel/cpu_code.h"
+#include "lower/vector/locality.h"
+#include "lower/vector/together.h"
+
+// Where a step function returns, to go on later.
+#define STOP_CALLS "__rh_barrier " TURN_CALL
 
 // The parameters of an rh_step_fn.
 enum {
@@ -16,6 +21,7 @@ enum {
     STEP_Z,
     STEP_MASK,
     STEP_STATE,
+    STEP_COMMON,
     STEP_PARAMETER_COUNT
 };
 
@@ -28,6 +34,7 @@ typedef struct {
 
 typedef struct {
     const analysis *facts;
+    togetherness together;
     LLVMModuleRef module;
     rh_vector_isa isa;
     unsigned lanes;
@@ -65,6 +72,8 @@ LLVMValueRef values_or_else(const widener *self, LLVMValueRef vector, LLVMValueR
 // Element i of the result is element first + i * step / repeat of a, followed by b or else zeros.
 LLVMValueRef values_shuffle(LLVMValueRef a, LLVMValueRef b, unsigned count, unsigned first,
                             unsigned step, unsigned repeat);
+// Where a value that all groups share is kept, or NULL.
+LLVMValueRef values_common_slot(const widener *self, LLVMValueRef value, bool next);
 // Stack memory for a value that is defined at `position`, and that no other round of its loop
 // needs.
 LLVMValueRef values_variable(widener *self, LLVMTypeRef type, size_t position);

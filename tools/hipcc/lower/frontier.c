@@ -1,5 +1,5 @@
 // Where lanes may be waiting while each block runs.
-#include "lower/vector/frontier.h"
+#include "lower/frontier.h"
 
 #define WORD_BITS 64
 
@@ -39,6 +39,14 @@ size_t frontier_first_waiting(const frontier *self, size_t position) {
         if (self->blocks[position].waiting[i] != 0)
             return i * WORD_BITS + rh_lowest_bit(self->blocks[position].waiting[i]);
     return SIZE_MAX;
+}
+
+bool frontier_is_whole(const frontier *self, size_t position) {
+    for (size_t other = position + 1; other < self->end; other++)
+        if (frontier_waits(self, position, other) &&
+            !LLVMIsAReturnInst(LLVMGetFirstInstruction(order_at(self->order, other)->block)))
+            return false;
+    return true;
 }
 
 static uint64_t bit_in_word(size_t position, size_t word) {

@@ -6,6 +6,9 @@
 
 #include "lower/order.h"
 
+// Each block has a set of blocks, so the cost grows with the square.
+#define FRONTIER_MAX_BLOCKS 4096
+
 // Blocks go by their positions. The position after the last stands for having returned.
 typedef struct {
     uint64_t *waiting; // A set of positions.
@@ -29,3 +32,5 @@ size_t frontier_target(const frontier *self, size_t position, unsigned index);
 bool frontier_waits(const frontier *self, size_t position, size_t other);
 // SIZE_MAX if nothing can be waiting.
 size_t frontier_first_waiting(const frontier *self, size_t position);
+// Whether every lane runs the block, except those that have nothing left to do but return.
+bool frontier_is_whole(const frontier *self, size_t position);

@@ -1,7 +1,7 @@
-// How each value of a flat function differs between the active lanes of a group.
-#include "lower/vector/shapes.h"
+// How each value of a kernel differs between the active lanes of a group.
+#include "lower/shapes.h"
 
-#include "lower/vector/flatten.h"
+#include "kernel/cpu_code.h"
 
 // Keeps every product of a stride and a factor, or a lane, well inside 64 bits.
 #define MAX_STRIDE (INT64_C(1) << 24)
@@ -11,13 +11,12 @@ static const shape uniform = {SHAPE_LINEAR, 0};
 static const shape varying = {SHAPE_VARYING, 0};
 
 shape shapes_of(const analysis *self, LLVMValueRef value) {
-    if (value == LLVMGetParam(self->function, FLAT_X) ||
-        value == LLVMGetParam(self->function, FLAT_LANE))
+    if (value == self->sources.counters[0] || value == self->sources.counters[1])
         return (shape){SHAPE_LINEAR, 1};
-    if (!LLVMIsAInstruction(value))
-        return uniform;
     const shape *known = map_get(&self->shapes, value);
-    return known != NULL ? *known : (shape){SHAPE_UNKNOWN, 0};
+    if (known != NULL)
+        return *known;
+    return LLVMIsAInstruction(value) ? (shape){SHAPE_UNKNOWN, 0} : uniform;
 }
 
 bool shapes_is_uniform(const analysis *self, LLVMValueRef value) {
@@ -93,26 +92,19 @@ static int64_t bound(const analysis *self, LLVMValueRef value, unsigned depth) {
 // Whether the lanes' values span little of their type, so that a guard can tell if they wrap.
 static bool is_narrow(const analysis *self, LLVMValueRef value) {
     const shape found = shapes_of(self, value);
-    const int64_t span = (found.stride < 0 ? -found.stride : found.stride) * self->lanes;
-    return found.kind != SHAPE_VARYING && bits_of(value) >= 32 && bits_of(value) <= 64 &&
-           span < INT32_MAX;
+    const int64_t span = (found.stride < 0 ? -found.stride : found.stride) * self->sources.lanes;
+    return self->sources.lanes != 0 && found.kind != SHAPE_VARYING && bits_of(value) >= 32 &&
+           bits_of(value) <= 64 && span < INT32_MAX;
 }
 
 static shape of_offset(const analysis *self, LLVMValueRef gep) {
-    LLVMModuleRef module = LLVMGetGlobalParent(self->function);
-    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
     shape result = operand_shape(self, gep, 0);
     for (unsigned i = 1; i < ir_operand_count(gep); i++) {
-        LLVMValueRef index = LLVMGetOperand(gep, i);
-        if (i > 1)
-            type = LLVMGetTypeKind(type) == LLVMStructTypeKind
-                       ? LLVMStructGetTypeAtIndex(type, (unsigned)LLVMConstIntGetZExtValue(index))
-                       : LLVMGetElementType(type);
-        const shape step = shapes_of(self, index);
-        if (step.stride != 0 && (bits_of(index) != 64 || ir_size(module, type) > MAX_STRIDE))
+        const shape index = operand_shape(self, gep, i);
+        const uint64_t scale = ir_index_step(gep, i).scale;
+        if (index.stride != 0 && (bits_of(LLVMGetOperand(gep, i)) != 64 || scale > MAX_STRIDE))
             return varying;
-        result = make(result.kind, step.kind,
-                      result.stride + step.stride * (int64_t)ir_size(module, type));
+        result = make(result.kind, index.kind, result.stride + index.stride * (int64_t)scale);
     }
     return result;
 }
@@ -124,10 +116,10 @@ static shape of_division(const analysis *self, LLVMValueRef instruction, int64_t
     LLVMValueRef dividend = LLVMGetOperand(instruction, 0);
     const shape a = shapes_of(self, dividend);
     if (!is_narrow(self, dividend) || !shapes_is_uniform(self, LLVMGetOperand(instruction, 1)) ||
-        a.stride < 0 || (step != 0 && step <= a.stride * (self->lanes - 1)))
+        a.stride < 0 || (step != 0 && step <= a.stride * (self->sources.lanes - 1)))
         return varying;
     // A group starts at a multiple of its size.
-    const bool aligned = LLVMIsAArgument(dividend) && step != 0 && step % self->lanes == 0;
+    const bool aligned = LLVMIsAArgument(dividend) && step != 0 && step % self->sources.lanes == 0;
     return make(a.kind, aligned ? SHAPE_LINEAR : SHAPE_GUARDED, remainder ? a.stride : 0);
 }
 
@@ -153,6 +145,10 @@ static shape of_equal_lanes(const analysis *self, LLVMValueRef instruction) {
     for (unsigned i = 0; i < ir_operand_count(instruction); i++)
         result = merge(result, operand_shape(self, instruction, i));
     return result;
+}
+
+bool shapes_has_uniform_operands(const analysis *self, LLVMValueRef instruction) {
+    return of_equal_lanes(self, instruction).kind == SHAPE_LINEAR;
 }
 
 linear_rule shapes_rule(const analysis *self, LLVMValueRef instruction) {
@@ -278,7 +274,13 @@ uint64_t shapes_local_stride(LLVMValueRef local) {
                        LLVMGetAlignment(local));
 }
 
+static bool is_source(const analysis *self, LLVMValueRef value) {
+    return self->sources.varies != NULL && self->sources.varies(value);
+}
+
 static shape of_instruction(const analysis *self, LLVMValueRef instruction, size_t position) {
+    if (is_source(self, instruction))
+        return varying;
     shape result = {SHAPE_UNKNOWN, 0};
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMPHI:
@@ -287,7 +289,9 @@ static shape of_instruction(const analysis *self, LLVMValueRef instruction, size
                 result = merge(result, operand_shape(self, instruction, i));
         return self->flow.blocks[position].joins || result.kind == SHAPE_UNKNOWN ? varying : result;
     case LLVMAlloca:
-        return (shape){SHAPE_LINEAR, (int64_t)shapes_local_stride(instruction)};
+        return map_has(&self->sources.whole_locals, instruction)
+                   ? uniform
+                   : (shape){SHAPE_LINEAR, (int64_t)shapes_local_stride(instruction)};
     case LLVMLoad:
         return of_equal_lanes(self, instruction);
     case LLVMAtomicRMW:
@@ -319,11 +323,14 @@ static bool update_block(analysis *self, const ordered_block *place) {
 }
 
 // Starts from the hope that all is uniform, and gives up only what it must.
-analysis *shapes_analyse(LLVMValueRef flat, unsigned lanes) {
+analysis *shapes_analyse(LLVMValueRef function, shape_sources sources) {
     analysis *self = NEW(analysis, 1);
-    self->function = flat;
-    self->lanes = lanes;
-    self->order = order_blocks(flat);
+    self->function = function;
+    self->sources = sources;
+    self->order = order_blocks(function);
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (is_source(self, LLVMGetParam(function, i)))
+            map_put(&self->shapes, LLVMGetParam(function, i), &varying);
     self->flow = frontier_create(&self->order);
     for (bool changed = true; changed;) {
         changed = false;

@@ -1,7 +1,7 @@
-// How each value of a flat function differs between the active lanes of a group.
+// How each value of a kernel differs between the active lanes of a group.
 #pragma once
 
-#include "lower/vector/frontier.h"
+#include "lower/frontier.h"
 
 typedef enum {
     SHAPE_UNKNOWN, // Only during the analysis.
@@ -25,18 +25,27 @@ typedef enum {
     RULE_CLAMP,     // A minimum or maximum that leaves all lanes alone.
 } linear_rule;
 
+// What makes lanes differ in the first place, besides atomics and local variables.
+typedef struct {
+    unsigned lanes;                     // 0 where there are no counters.
+    LLVMValueRef counters[2];           // Parameters that count up from lane to lane, or NULL.
+    bool (*varies)(LLVMValueRef value); // Of parameters and instructions. May be NULL.
+    map whole_locals;                   // Those that all lanes share.
+} shape_sources;
+
 typedef struct {
     LLVMValueRef function;
-    unsigned lanes;
+    shape_sources sources;
     block_order order;
     frontier flow;
     map shapes;
 } analysis;
 
-analysis *shapes_analyse(LLVMValueRef flat, unsigned lanes);
+analysis *shapes_analyse(LLVMValueRef function, shape_sources sources);
 
 shape shapes_of(const analysis *self, LLVMValueRef value);
 bool shapes_is_uniform(const analysis *self, LLVMValueRef value);
+bool shapes_has_uniform_operands(const analysis *self, LLVMValueRef instruction);
 // For an instruction that is linear or guarded, and is neither a phi nor an access.
 linear_rule shapes_rule(const analysis *self, LLVMValueRef instruction);
 // For RULE_CLAMP, the operand that comes through.

@@ -1,0 +1,136 @@
+// Makes a GPU's order of visiting memory kind to a CPU's caches.
+#include "lower/vector/locality.h"
+
+#include "lower/order.h"
+#include "lower/vector/flatten.h"
+
+#define MAX_DEPTH 10
+// A small block, or a round of one, takes about half as long as memory does to answer.
+#define STEPS_AHEAD 4
+// Rounds often lie a power of two apart, and then their lines share one set of the cache.
+#define CACHE_WAYS 12
+// A block with a loop of its own takes longer than that.
+#define LOOPING_BLOCKS_AHEAD 1
+
+// What moves on between now and the moment for which data is fetched.
+typedef struct {
+    LLVMValueRef counter; // NULL for blockIdx.x.
+    LLVMValueRef step;
+    unsigned steps;
+} future;
+
+static bool grows_with(LLVMValueRef value, size_t field, unsigned depth) {
+    if (flatten_reads_field(value, field))
+        return true;
+    if (depth < MAX_DEPTH && (LLVMIsABinaryOperator(value) || LLVMIsACastInst(value)))
+        for (unsigned i = 0; i < ir_operand_count(value); i++)
+            if (grows_with(LLVMGetOperand(value, i), field, depth + 1))
+                return true;
+    return false;
+}
+
+static bool is_before(const block_order *order, LLVMValueRef value, size_t position) {
+    return !LLVMIsAInstruction(value) ||
+           order_of(order, LLVMGetInstructionParent(value))->position < position;
+}
+
+// The counter of a loop that steps by a multiple of one of the block's fields, if it has one.
+static future find_counter(const block_order *order, const ordered_block *header, size_t field) {
+    for (LLVMValueRef phi = LLVMGetFirstInstruction(header->block); LLVMIsAPHINode(phi);
+         phi = LLVMGetNextInstruction(phi)) {
+        for (unsigned i = 0; i < ir_operand_count(phi); i++) {
+            LLVMValueRef next = LLVMGetOperand(phi, i);
+            if (LLVMGetInstructionOpcode(next) != LLVMAdd)
+                continue;
+            const unsigned own = LLVMGetOperand(next, 0) == phi ? 0 : 1;
+            LLVMValueRef step = LLVMGetOperand(next, 1 - own);
+            if (LLVMGetOperand(next, own) == phi && is_before(order, step, header->position) &&
+                grows_with(step, field, 0))
+                return (future){phi, step, STEPS_AHEAD};
+        }
+    }
+    return (future){0};
+}
+
+// Builds a guess at what a value will be. It is the value itself if that does not seem to move.
+static LLVMValueRef build_ahead(future when, LLVMValueRef value, unsigned depth) {
+    if (when.counter != NULL ? value == when.counter
+                             : flatten_reads_field(value, offsetof(rh_block, block_index))) {
+        LLVMValueRef steps = LLVMConstInt(LLVMTypeOf(value), when.steps, false);
+        return LLVMBuildAdd(builder, value, LLVMBuildMul(builder, when.step, steps, ""), "");
+    }
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    const bool adds = opcode == LLVMAdd || (opcode == LLVMOr && LLVMGetIsDisjoint(value));
+    if (depth == MAX_DEPTH || !(adds || opcode == LLVMMul || opcode == LLVMShl ||
+                                opcode == LLVMGetElementPtr || LLVMIsACastInst(value)))
+        return value;
+    LLVMValueRef *operands = NEW(LLVMValueRef, ir_operand_count(value));
+    bool moves = false;
+    for (unsigned i = 0; i < ir_operand_count(value); i++) {
+        operands[i] = build_ahead(when, LLVMGetOperand(value, i), depth + 1);
+        moves |= operands[i] != LLVMGetOperand(value, i);
+    }
+    return moves ? ir_build_like(value, adds ? LLVMAdd : opcode, operands) : value;
+}
+
+// Addresses a few bytes apart share a line.
+static LLVMValueRef without_small_offset(LLVMValueRef address) {
+    const bool is_near =
+        LLVMIsAGetElementPtrInst(address) && ir_operand_count(address) == 2 &&
+        LLVMIsAConstantInt(LLVMGetOperand(address, 1)) &&
+        (uint64_t)(LLVMConstIntGetSExtValue(LLVMGetOperand(address, 1)) + 16) <= 32;
+    return is_near ? LLVMGetOperand(address, 0) : address;
+}
+
+static void fetch_ahead(future when, LLVMBasicBlockRef block, map *fetched) {
+    EACH_IN_BLOCK (instruction, block) {
+        LLVMValueRef address = ir_address_of(instruction);
+        if (address == NULL || !map_add(fetched, without_small_offset(address)))
+            continue;
+        ir_build_before(instruction);
+        LLVMValueRef later = build_ahead(when, address, 0);
+        if (later != address && ir_space(later) == SPACE_GENERIC) // To read, into the second level.
+            IR_CALL("llvm.prefetch.p0", LLVMVoidType(), later, ir_i32(0), ir_i32(2), ir_i32(1));
+    }
+}
+
+static size_t count_streams(const block_order *order, const ordered_block *header, future when) {
+    size_t count = 0;
+    for (size_t position = header->position; position <= header->loop_end; position++) {
+        EACH_IN_BLOCK (instruction, order_at(order, position)->block) {
+            LLVMValueRef address = ir_address_of(instruction);
+            if (address != NULL) {
+                ir_build_before(instruction);
+                count += build_ahead(when, address, 0) != address;
+            }
+        }
+    }
+    return rh_max(count, 1);
+}
+
+static void take_turns(const ordered_block *header) {
+    ir_build_before(ir_after_phis(LLVMGetFirstInstruction(header->block)));
+    IR_CALL(TURN_CALL, LLVMVoidType(), NULL);
+}
+
+void locality_improve(LLVMValueRef flat) {
+    const block_order order = order_blocks(flat);
+    map fetched = {0};
+    EACH (const ordered_block *, place, &order.blocks.values) {
+        if (place->loop == NO_LOOP) {
+            fetch_ahead((future){NULL, ir_i32(1), STEPS_AHEAD}, place->block, &fetched);
+            continue;
+        }
+        const ordered_block *header = order_at(&order, place->loop);
+        future round = find_counter(&order, header, offsetof(rh_block, grid_size));
+        if (round.counter != NULL) {
+            round.steps = (unsigned)rh_clamp(CACHE_WAYS / count_streams(&order, header, round), 1,
+                                             STEPS_AHEAD);
+            fetch_ahead(round, place->block, &fetched);
+            if (place == header)
+                take_turns(header);
+        } else if (find_counter(&order, header, offsetof(rh_block, block_size)).counter != NULL) {
+            fetch_ahead((future){NULL, ir_i32(1), LOOPING_BLOCKS_AHEAD}, place->block, &fetched);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+// Finds out whether all groups of a block are sure to pass the same barriers, as they mostly are.
+// The counters of loops around those barriers are then kept once, not once for each group.
+#pragma once
+
+#include "lower/ir.h"
+
+typedef struct {
+    bool holds;
+    bool may_thin_out; // Some groups may return before the last barrier.
+    map common; // From each value that is kept once to its slot in an rh_common, as a constant.
+    list slot_types; // A phi has a second slot, for its next value.
+} togetherness;
+
+togetherness together_analyse(LLVMValueRef flat);
