@@ -33,7 +33,9 @@ add_builtins(cpu -fPIC)
 # Unoptimised, so that each loop keeps its one call of the kernel.
 add_builtins(groups -fPIC -Xclang -disable-llvm-passes)
 add_builtins(threads -fPIC)
-add_builtins(ptx --target=nvptx64-nvidia-cuda -march=sm_70 -ffreestanding -nogpulib
+# Unoptimised, so that what is a constant can be settled in the caller.
+add_builtins(ptx -Xclang -disable-llvm-passes
+    --target=nvptx64-nvidia-cuda -march=sm_70 -ffreestanding -nogpulib
     --cuda-feature=+ptx73 -Xclang -target-feature -Xclang +ptx73 -Wno-unknown-cuda-version
     -Qunused-arguments)
 

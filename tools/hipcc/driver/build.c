@@ -11,11 +11,14 @@
 #include <string.h>
 #include <unistd.h>
 
+// Runs beside the host pass.
 typedef struct {
     pid_t process; // 0 before it starts.
-    const char *bitcode;
     const char *errors;
-} device_pass;
+    const char *bitcode;
+    const char
+        *objects; // A response file that names them. For relocatable code, the one object itself.
+} device_side;
 
 // As clang names it: in the current folder.
 static const char *default_output(const source *file, const char *suffix) {
@@ -24,40 +27,42 @@ static const char *default_output(const source *file, const char *suffix) {
     return text_format("%.*s%s", dot == NULL ? (int)strlen(name) : (int)(dot - name), name, suffix);
 }
 
-static device_pass start_device_pass(const options *chosen, const source *file) {
-    device_pass pass = {.bitcode = scratch_path("device.bc"), .errors = scratch_path("errors")};
+static bytes run_device_pass(const options *chosen, const source *file, const char *bitcode) {
     list command = clang_for_device(chosen, file);
-    LIST_ADD(&command, "-c", "-emit-llvm", "-o", pass.bitcode);
-    command = response_shorten(&command);
-    pass.process = process_start(&command, pass.errors);
-    return pass;
+    LIST_ADD(&command, "-c", "-emit-llvm", "-o", bitcode);
+    clang_run(&command);
+    return file_read(bitcode);
+}
+
+static device_side start_device_side(const options *chosen, const source *file) {
+    device_side side = {.errors = scratch_path("errors"),
+                        .bitcode = scratch_path("device.bc"),
+                        .objects = scratch_path("objects")};
+    if ((side.process = process_fork()) != 0)
+        return side;
+    process_redirect_errors(side.errors);
+    const bytes bitcode = run_device_pass(chosen, file, side.bitcode);
+    if (!chosen->relocatable) {
+        list units = {0};
+        list_add(&units, &(lower_unit){lower_unit_id(bitcode), bitcode});
+        const list objects = lower_to_objects(&units, &chosen->lowering);
+        response_write(side.objects, objects.items);
+    }
+    _exit(EXIT_SUCCESS);
 }
 
 // Its errors wait until now, since the host pass would have shown most of them already.
-static bytes finish_device_pass(device_pass pass) {
-    const bool succeeded = process_wait(pass.process);
-    fputs(file_read(pass.errors).data, stderr);
+static void finish_device_side(device_side side) {
+    const bool succeeded = process_wait(side.process);
+    fputs(file_read(side.errors).data, stderr);
     if (!succeeded)
         _exit(EXIT_FAILURE);
-    return file_read(pass.bitcode);
 }
 
 // Only a guess, to run both passes at once where both will be needed.
 static bool seems_to_have_kernels(const source *file) {
     const char *text = file_try_read(file->path).data;
     return text != NULL && (strstr(text, "__global__") != NULL || strstr(text, "<<<") != NULL);
-}
-
-static list device_objects(const options *chosen, const lower_unit *unit) {
-    list objects = {0};
-    if (chosen->relocatable) {
-        list_add(&objects, scratch_path("unit.o"));
-        object_write_unit(unit, chosen->lowering.warp_size, objects.items[0]);
-        return objects;
-    }
-    list units = {0};
-    list_add(&units, unit);
-    return lower_to_objects(&units, &chosen->lowering);
 }
 
 // The host pass writes the output itself, so that dependency and coverage files get its name.
@@ -68,24 +73,28 @@ static void run_host_pass(const options *chosen, const source *file, const char 
 }
 
 static void compile_hip(const options *chosen, const source *file, const char *output) {
-    device_pass pass = {0};
+    device_side side = {0};
     if (chosen->relocatable || seems_to_have_kernels(file))
-        pass = start_device_pass(chosen, file);
+        side = start_device_side(chosen, file);
     run_host_pass(chosen, file, output);
     const bytes host = file_try_read(output); // It may be /dev/null.
-    lower_unit unit = {.id = host.data == NULL ? NULL : object_registered_unit(host)};
-    if (unit.id == NULL && (!chosen->relocatable || host.data == NULL)) {
-        if (pass.process != 0)
-            process_cancel(pass.process);
+    const char *id = host.data == NULL ? NULL : object_registered_unit(host);
+    if (id == NULL && (!chosen->relocatable || host.data == NULL)) {
+        if (side.process != 0)
+            process_cancel(side.process);
         return;
     }
     unlink(output); // A failure from here on must not leave half an object.
-    unit.bitcode = finish_device_pass(pass.process != 0 ? pass : start_device_pass(chosen, file));
+    if (side.process == 0)
+        side = start_device_side(chosen, file);
     list objects = {0};
-    list_add(&objects, scratch_path(default_output(file, ".o")));
+    LIST_ADD(&objects, scratch_path(default_output(file, ".o")),
+             chosen->relocatable ? side.objects : text_format("@%s", side.objects));
     file_write(objects.items[0], host);
-    const list more = device_objects(chosen, &unit);
-    list_extend(&objects, &more);
+    finish_device_side(side);
+    if (chosen->relocatable)
+        object_write_unit(&(lower_unit){id, file_read(side.bitcode)}, chosen->lowering.warp_size,
+                          side.objects);
     clang_join_objects(&objects, output);
 }
 
@@ -97,7 +106,7 @@ static void compile(const options *chosen, const source *file, const char *outpu
 }
 
 static void write_ptx(const options *chosen, const source *file) {
-    const lower_unit unit = {.bitcode = finish_device_pass(start_device_pass(chosen, file))};
+    const lower_unit unit = {.bitcode = run_device_pass(chosen, file, scratch_path("device.bc"))};
     lower_to_ptx(&unit, &chosen->lowering,
                  chosen->output != NULL ? chosen->output : default_output(file, ".ptx"));
 }

@@ -52,23 +52,31 @@ void response_expand(const char *word, list *words) {
     expand(word, words, 0);
 }
 
-list response_shorten(const list *command) {
+static size_t size_of(void *const *words) {
     size_t size = 0;
-    EACH (const char *, word, command)
-        size += strlen(word) + 1;
-    if (size <= MAX_COMMAND_BYTES)
-        return *command;
-    char *const text = NEW(char, 2 * size);
+    for (; *words != NULL; words++)
+        size += strlen(*words) + 1;
+    return size;
+}
+
+void response_write(const char *path, void *const *words) {
+    char *const text = NEW(char, 2 * size_of(words));
     char *out = text;
-    for (size_t i = 1; i < command->count; i++) {
-        for (const char *each = command->items[i]; *each != '\0'; each++) {
+    for (; *words != NULL; words++) {
+        for (const char *each = *words; *each != '\0'; each++) {
             *out++ = '\\';
             *out++ = *each;
         }
         *out++ = '\n';
     }
-    const char *path = scratch_path("arguments");
     file_write(path, (bytes){text, (size_t)(out - text)});
+}
+
+list response_shorten(const list *command) {
+    if (size_of(command->items) <= MAX_COMMAND_BYTES)
+        return *command;
+    const char *path = scratch_path("arguments");
+    response_write(path, command->items + 1);
     list shorter = {0};
     LIST_ADD(&shorter, command->items[0], text_format("@%s", path));
     return shorter;

@@ -8,6 +8,7 @@
 #include "lower/vector/vector.h"
 #include "support/process.h"
 
+#include <llvm-c/BitReader.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,6 +49,18 @@ static _Noreturn void write_vector_objects(const program *self, void *const *pat
         }
     }
     _exit(EXIT_SUCCESS);
+}
+
+const char *lower_unit_id(bytes bitcode) {
+    static const char prefix[] = "__hip_cuid_";
+    LLVMModuleRef module;
+    target_start();
+    if (!LLVMGetBitcodeModule2(
+            LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "", false), &module))
+        EACH_VARIABLE (global, module)
+            if (text_starts(ir_name(global), prefix))
+                return ir_name(global) + strlen(prefix);
+    fail("clang gave the device code no id");
 }
 
 list lower_to_objects(const list *units, const lower_options *options) {

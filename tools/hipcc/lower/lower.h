@@ -29,6 +29,8 @@ typedef struct {
     bytes bitcode;
 } lower_unit;
 
+// The id that a unit's host side has, if it registers anything.
+const char *lower_unit_id(bytes bitcode);
 // Links the units into one image, and returns the paths of the objects that hold it.
 list lower_to_objects(const list *units, const lower_options *options);
 void lower_to_ptx(const lower_unit *unit, const lower_options *options, const char *path);

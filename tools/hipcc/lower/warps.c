@@ -114,5 +114,5 @@ void warps_name_lanes(LLVMTargetMachineRef machine, LLVMModuleRef module) {
             name_in_kernel(function);
     library_link(module, LIBRARY_PTX);
     target_adopt(machine, module);
-    target_run_passes(machine, module, "always-inline,globaldce");
+    target_run_passes(machine, module, "always-inline,globaldce,function(sroa)");
 }

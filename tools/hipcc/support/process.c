@@ -2,6 +2,7 @@
 #include "support/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +23,12 @@ pid_t process_fork(void) {
     return child;
 }
 
+void process_redirect_errors(const char *path) {
+    const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0 || dup2(file, STDERR_FILENO) < 0)
+        fail("cannot write '%s': %s", path, strerror(errno));
+}
+
 pid_t process_start(const list *command, const char *errors) {
     if (process_verbose) {
         EACH (const char *, word, command)
@@ -31,9 +38,8 @@ pid_t process_start(const list *command, const char *errors) {
     const pid_t child = process_fork();
     if (child != 0)
         return child;
-    if (errors != NULL && freopen(errors, "w", stderr) == NULL)
-        _exit(EXIT_FAILURE);
-    (void)setvbuf(stderr, NULL, _IONBF, 0);
+    if (errors != NULL)
+        process_redirect_errors(errors);
     execv(command->items[0], (char *const *)command->items);
     fail("cannot run '%s': %s", (const char *)command->items[0], strerror(errno));
 }

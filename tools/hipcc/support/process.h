@@ -10,6 +10,8 @@ extern bool process_verbose;
 
 // Like fork.
 pid_t process_fork(void);
+// Sends this process's standard error to a new file.
+void process_redirect_errors(const char *path);
 // Starts a command. Its standard error goes to the file `errors`, unless that is NULL.
 pid_t process_start(const list *command, const char *errors);
 // True when the child succeeded. If not, the cause has been printed.

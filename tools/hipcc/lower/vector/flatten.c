@@ -2,6 +2,7 @@
 #include "lower/vector/flatten.h"
 
 #include "lower/cpu.h"
+#include "lower/order.h"
 #include "lower/reach.h"
 
 // Past this many instructions, vector code takes longer to compile than it is likely to save.
@@ -9,10 +10,11 @@
 
 // Loops stay whole unless they can go altogether: a remainder loop would diverge. Nothing threads
 // jumps or widens counters, since the first hides joins and the second halves the lanes.
-static const char optimisation[] =
+static const char before_unrolling[] =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(licm,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,gvn<no-pre;no-load-pre>,sccp,"
+    "loop-mssa(licm,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop-simplify)";
+static const char from_unrolling[] =
+    "function(loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,gvn<no-pre;no-load-pre>,sccp,"
     "instcombine<no-verify-fixpoint>,dse,simplifycfg,scalarizer,instsimplify,adce,lower-switch,"
     "loop-simplify,lcssa)";
 
@@ -118,6 +120,30 @@ static void supply_indices(LLVMValueRef function) {
     }
 }
 
+static void forbid_unrolling(LLVMValueRef back_edge) {
+    LLVMContextRef context = LLVMGetGlobalContext();
+    LLVMMetadataRef wish = LLVMMDStringInContext2(context, IR_TEXT("llvm.loop.unroll.disable"));
+    // A loop's node starts with itself.
+    LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(context, NULL, 0),
+                               LLVMMDNodeInContext2(context, &wish, 1)};
+    LLVMValueRef loop = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, parts, 2));
+    LLVMSetMetadata(back_edge, LLVMGetMDKindID(IR_TEXT("llvm.loop")), loop);
+    LLVMMetadataReplaceAllUsesWith(parts[0], LLVMValueAsMetadata(loop));
+}
+
+// Each copy of a barrier would need a loop over the groups, and would gain nothing by it, unless
+// unrolling can put a local array into registers.
+static void keep_barrier_loops(LLVMValueRef function) {
+    if (LLVMIsAAllocaInst(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function))))
+        return;
+    const block_order order = order_blocks(function);
+    EACH (const ordered_block *, place, &order.blocks.values)
+        EACH_IN_BLOCK (instruction, place->block)
+            if (place->loop != NO_LOOP && text_equals(ir_callee_name(instruction), "__rh_barrier"))
+                forbid_unrolling(LLVMGetBasicBlockTerminator(
+                    order_at(&order, order_at(&order, place->loop)->loop_end)->block));
+}
+
 list flatten_kernels(const program *self) {
     LLVMTargetMachineRef machine = target_x86("x86-64-v3", true);
     bool *refused = NEW(bool, self->kernels.count);
@@ -142,6 +168,10 @@ list flatten_kernels(const program *self) {
             supply_indices(flat.items[i]);
         }
     }
-    target_run_passes(machine, self->module, optimisation);
+    target_run_passes(machine, self->module, before_unrolling);
+    EACH (LLVMValueRef, function, &flat)
+        if (function != NULL)
+            keep_barrier_loops(function);
+    target_run_passes(machine, self->module, from_unrolling);
     return flat;
 }

@@ -35,37 +35,54 @@ static LLVMValueRef resize(LLVMValueRef value, LLVMTypeRef type) {
     return LLVMTypeOf(value) == type ? value : LLVMBuildIntCast2(builder, value, type, false, "");
 }
 
-static LLVMValueRef element_address(widener *self, size_t room, LLVMTypeRef type,
+static LLVMValueRef element_address(const widener *self, LLVMValueRef room, LLVMTypeRef type,
                                     LLVMValueRef lane) {
-    return LLVMBuildGEP2(builder, stored_type(self, type), serial_scratch(self, room), &lane, 1,
-                         "");
+    return LLVMBuildGEP2(builder, stored_type(self, type), room, &lane, 1, "");
 }
 
-static void save_operands(widener *self, LLVMValueRef instruction) {
+// Addresses are cheaper to compute in each lane than to pass through memory.
+static void save_operands(widener *self, LLVMValueRef instruction, map *rooms) {
     for (unsigned i = 0; i < ir_operand_count(instruction); i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
-        if (!values_has_part(self, operand, PART_VECTOR))
+        if (!values_has_part(self, operand, PART_VECTOR) || map_has(rooms, operand))
             continue;
+        if (arithmetic_is_deferred(operand)) {
+            save_operands(self, operand, rooms);
+            continue;
+        }
+        LLVMValueRef room = serial_scratch(self, rooms->keys.count);
         LLVMTypeRef type = values_wide_type(self, stored_type(self, LLVMTypeOf(operand)));
-        LLVMSetAlignment(LLVMBuildStore(builder, resize(values_vector(self, operand), type),
-                                        serial_scratch(self, i)),
+        LLVMSetAlignment(LLVMBuildStore(builder, resize(values_vector(self, operand), type), room),
                          RH_CACHE_LINE);
+        map_put(rooms, operand, room);
     }
 }
 
-static LLVMValueRef operand_in_lane(widener *self, LLVMValueRef instruction, unsigned index,
-                                    LLVMValueRef lane) {
-    LLVMValueRef operand = LLVMGetOperand(instruction, index);
-    LLVMTypeRef type = LLVMTypeOf(operand);
-    if (values_has_part(self, operand, PART_VECTOR))
+static LLVMValueRef *operands_in_lane(widener *self, LLVMValueRef instruction, const map *rooms,
+                                      LLVMValueRef lane);
+
+static LLVMValueRef value_in_lane(widener *self, LLVMValueRef value, const map *rooms,
+                                  LLVMValueRef lane) {
+    LLVMTypeRef type = LLVMTypeOf(value);
+    if (map_has(rooms, value))
         return resize(LLVMBuildLoad2(builder, stored_type(self, type),
-                                     element_address(self, index, type, lane), ""),
+                                     element_address(self, map_get(rooms, value), type, lane), ""),
                       type);
-    const int64_t stride = shapes_of(self->facts, operand).stride;
-    LLVMValueRef base = values_get(self, operand, PART_BASE);
+    if (values_has_part(self, value, PART_VECTOR))
+        return serial_copy(self, value, operands_in_lane(self, value, rooms, lane));
+    const int64_t stride = shapes_of(self->facts, value).stride;
+    LLVMValueRef base = values_get(self, value, PART_BASE);
     return stride == 0
                ? base
                : values_advance(base, LLVMBuildMul(builder, lane, ir_i64((uint64_t)stride), ""));
+}
+
+static LLVMValueRef *operands_in_lane(widener *self, LLVMValueRef instruction, const map *rooms,
+                                      LLVMValueRef lane) {
+    LLVMValueRef *operands = NEW(LLVMValueRef, ir_operand_count(instruction));
+    for (unsigned i = 0; i < ir_operand_count(instruction); i++)
+        operands[i] = value_in_lane(self, LLVMGetOperand(instruction, i), rooms, lane);
+    return operands;
 }
 
 // A result's fields go to the rooms from `room` on.
@@ -73,7 +90,7 @@ static void save_result(widener *self, LLVMValueRef result, size_t room, LLVMVal
     LLVMTypeRef type = LLVMTypeOf(result);
     if (LLVMGetTypeKind(type) != LLVMStructTypeKind) {
         LLVMBuildStore(builder, resize(result, stored_type(self, type)),
-                       element_address(self, room, type, lane));
+                       element_address(self, serial_scratch(self, room), type, lane));
         return;
     }
     for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
@@ -96,9 +113,9 @@ static LLVMValueRef load_results(widener *self, LLVMTypeRef type, size_t room) {
 }
 
 LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build) {
-    const unsigned count = ir_operand_count(instruction);
+    map rooms = {0};
     const bool has_result = LLVMGetFirstUse(instruction) != NULL;
-    save_operands(self, instruction);
+    save_operands(self, instruction, &rooms);
     LLVMValueRef all = LLVMBuildZExtOrBitCast(builder, self->mask, LLVMInt64Type(), "");
     LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
     LLVMBasicBlockRef loop = ir_new_block(self->step);
@@ -108,12 +125,10 @@ LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build)
     LLVMValueRef left = LLVMBuildPhi(builder, LLVMInt64Type(), "");
     LLVMValueRef lane =
         INTRINSIC(self, "llvm.cttz", LLVMInt64Type(), left, LLVMConstAllOnes(LLVMInt1Type()));
-    LLVMValueRef *operands = NEW(LLVMValueRef, count);
-    for (unsigned i = 0; i < count; i++)
-        operands[i] = operand_in_lane(self, instruction, i, lane);
+    LLVMValueRef *operands = operands_in_lane(self, instruction, &rooms, lane);
     LLVMValueRef result = (build != NULL ? build : serial_copy)(self, instruction, operands);
     if (has_result)
-        save_result(self, result, count, lane);
+        save_result(self, result, rooms.keys.count, lane);
     LLVMValueRef rest = LLVMBuildAnd(builder, left, LLVMBuildSub(builder, left, ir_i64(1), ""), "");
     LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, rest, ""), after, loop);
     LLVMAddIncoming(left, (LLVMValueRef[]){all, rest}, (LLVMBasicBlockRef[]){before, loop}, 2);
@@ -121,6 +136,6 @@ LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build)
     LLVMTypeRef type = LLVMTypeOf(instruction);
     if (LLVMGetTypeKind(type) == LLVMVoidTypeKind)
         return NULL;
-    return has_result ? load_results(self, type, count)
+    return has_result ? load_results(self, type, rooms.keys.count)
                       : LLVMGetPoison(values_wide_type(self, type));
 }
