@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #define SHARD_COUNT 16
+// After each poisoned block, so that an overrun by a few elements does not land in the next.
+#define PADDING_BYTES 256
 
 struct rh_heap {
     rh_heap_common common;
@@ -112,7 +114,7 @@ static rh_status acquire_span(rh_heap *heap, size_t size, rh_span **out) {
     void *base = NULL;
     RH_TRY(add_reserved(heap, size));
     rh_status status = provider->acquire(provider->context, size, &base);
-    if (status == RH_OK && (status = rh_span_create(base, size, out)) != RH_OK)
+    if (status == RH_OK && (status = rh_span_create(base, size, provider->poisons, out)) != RH_OK)
         provider->release(provider->context, base, size);
     if (status != RH_OK)
         remove_reserved(heap, size);
@@ -166,10 +168,18 @@ static rh_status grow(rh_heap *heap, rh_shard *shard, size_t shared_bytes, searc
     return status;
 }
 
+// Whole pages stay so, since that is what aligns them.
+static size_t padded(const rh_heap *heap, size_t size) {
+    if (!heap->common.config.provider.poisons)
+        return size;
+    return size + (size % RH_PAGE_BYTES == 0 ? RH_PAGE_BYTES : PADDING_BYTES);
+}
+
 rh_status rh_heap_alloc(rh_heap *heap, rh_allocation *allocation) {
     if (allocation->size > RH_MAX_BYTES)
         return rh_fail(RH_NO_MEMORY, "%zu bytes do not fit in the address space", allocation->size);
-    const rh_request request = rh_request_for(heap->common.config.policy, allocation->size);
+    const rh_request request =
+        rh_request_for(heap->common.config.policy, padded(heap, allocation->size));
     rh_budget *budget = heap->common.config.block_budget;
     RH_TRY(rh_budget_take(budget, rh_block_charge(allocation)));
     rh_shard *shard = own_shard(heap);
@@ -290,7 +300,7 @@ void rh_heap_attach(rh_block *block, rh_allocation *allocation) {
 }
 
 size_t rh_block_size(const rh_block *block) {
-    return block->range.size;
+    return block->range.size - (block->span->poisons ? PADDING_BYTES : 0);
 }
 
 void rh_heap_free(const void *base) {

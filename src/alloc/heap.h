@@ -17,6 +17,7 @@ typedef struct {
     rh_status (*acquire)(void *context, size_t size, void **out);
     void (*release)(void *context, void *base, size_t size);
     void *context;
+    bool poisons; // Blocks are padded, and AddressSanitizer is told of all that lies outside them.
 } rh_provider;
 
 typedef enum {
@@ -79,6 +80,7 @@ rh_block *rh_heap_detach(const void *base, unsigned kinds, rh_allocation *out);
 void rh_heap_release(rh_block *block);
 // Instead of the release: hands a detached block out again, as rh_heap_alloc would.
 void rh_heap_attach(rh_block *block, rh_allocation *allocation);
+// The largest size for which it may be attached.
 size_t rh_block_size(const rh_block *block);
 // Both steps, for a block that the runtime allocated for itself.
 void rh_heap_free(const void *base);

@@ -1,5 +1,7 @@
 #include "alloc/shard.h"
 
+#include "base/poison.h"
+
 #include <stdlib.h>
 
 #define MOST_SPARE_BLOCKS 256
@@ -115,6 +117,8 @@ void rh_shard_show(rh_shard *shard, rh_block *block, rh_allocation *allocation) 
     allocation->id = shard->next_id++;
     block->allocation = *allocation;
     rh_span_show(block->span, block);
+    if (block->span->poisons)
+        rh_unpoison(allocation->base, allocation->size);
 }
 
 static void carve(rh_shard *shard, rh_block *block, const rh_request *request,
@@ -162,6 +166,8 @@ rh_status rh_shard_place(rh_shard *shard, const rh_request *request, rh_allocati
 void rh_shard_release(rh_shard *shard, rh_block *block) {
     rh_span *span = block->span;
     rh_range *range = &block->range;
+    if (span->poisons) // Not when it is hidden, since queued work may use it until now.
+        rh_poison(span->base + range->offset, range->size);
     shard->used_bytes -= range->size;
     rh_budget_give(shard->heap->config.block_budget, rh_block_charge(&block->allocation));
     if (span->tier != RH_TIER_ALONE) {

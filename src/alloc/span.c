@@ -1,5 +1,7 @@
 #include "alloc/span.h"
 
+#include "base/poison.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -39,22 +41,27 @@ static rh_span *take_record_locked(void) {
     return span;
 }
 
-rh_status rh_span_create(void *base, size_t size, rh_span **out) {
+rh_status rh_span_create(void *base, size_t size, bool poisons, rh_span **out) {
     if ((uintptr_t)base % RH_SPAN_GRANULE != 0 || (uintptr_t)base + size > RH_MAX_BYTES)
         return rh_fail(RH_DRIVER_ERROR, "new memory at %p is not on a 2 MiB boundary", base);
     pthread_mutex_lock(&table.lock);
     rh_span *span = make_leaves_locked((uintptr_t)base, size) ? take_record_locked() : NULL;
     if (span != NULL) {
         span->base = base;
+        span->poisons = poisons;
         span->whole = (rh_range){.size = size};
         point_granules_locked(span, span);
     }
     pthread_mutex_unlock(&table.lock);
+    if (span != NULL && poisons)
+        rh_poison(base, size);
     *out = span;
     return span != NULL ? RH_OK : rh_out_of_records();
 }
 
 void rh_span_destroy(rh_span *span) {
+    if (span->poisons)
+        rh_unpoison(span->base, span->whole.size);
     free((void *)span->cells);
     span->cells = NULL;
     span->cell_capacity = 0;

@@ -17,6 +17,7 @@ typedef struct rh_span {
     char *base;
     rh_range whole; // Has its size, and stands for it while it is idle.
     rh_link link;   // In its shard's busy or idle list.
+    bool poisons;   // As its provider does.
     unsigned idle_since;
     unsigned tier;
     unsigned cell_shift;
@@ -34,7 +35,7 @@ struct rh_block {
 };
 
 // These two enter the span in the process's table, and take it out.
-rh_status rh_span_create(void *base, size_t size, rh_span **out);
+rh_status rh_span_create(void *base, size_t size, bool poisons, rh_span **out);
 void rh_span_destroy(rh_span *span);
 // Takes no lock.
 rh_span *rh_span_at(const void *address);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/host.h"
 #include "base/pages.h"
+#include "base/poison.h"
 #include "core/regions.h"
 #include "core/state.h"
 
@@ -149,11 +150,21 @@ static rh_heap_policy policy_of(const rh_device *device) {
     return budget_of(device) != NULL ? RH_HEAP_ROOMY : RH_HEAP_TIGHT;
 }
 
+// The sanitizer has no marks for a GPU's addresses.
+static bool poisons_on(const rh_device *device) {
+    return rh_poison_works() && device->backend->is_host;
+}
+
+static rh_provider device_provider(rh_device *device) {
+    return (rh_provider){acquire_device, release_device, device, poisons_on(device)};
+}
+
 static rh_status open_host_heaps(rh_device *device) {
-    const rh_heap_config pinned = {{acquire_pinned, release_pinned, device},
+    const rh_heap_config pinned = {{acquire_pinned, release_pinned, device, rh_poison_works()},
                                    .policy = RH_HEAP_ROOMY};
-    const rh_heap_config managed = {.provider = {acquire_managed, release_managed, device},
-                                    .policy = policy_of(device)};
+    const rh_heap_config managed = {
+        .provider = {acquire_managed, release_managed, device, poisons_on(device)},
+        .policy = policy_of(device)};
     RH_TRY(rh_heap_create(&pinned, &host.pinned));
     const rh_status status = rh_heap_create(&managed, &host.managed);
     if (status != RH_OK) {
@@ -168,7 +179,7 @@ static rh_status open_host_heaps(rh_device *device) {
 }
 
 rh_status rh_cache_create_pool_heap(rh_device *device, rh_heap **out) {
-    const rh_heap_config config = {.provider = {acquire_device, release_device, device},
+    const rh_heap_config config = {.provider = device_provider(device),
                                    .policy = RH_HEAP_ROOMY,
                                    .parent = rh_device_state_of(device)->heap,
                                    .span_budget = budget_of(device)};
@@ -176,10 +187,10 @@ rh_status rh_cache_create_pool_heap(rh_device *device, rh_heap **out) {
 }
 
 rh_status rh_caches_open(rh_device *device, rh_heap **staging) {
-    const rh_heap_config own = {.provider = {acquire_device, release_device, device},
+    const rh_heap_config own = {.provider = device_provider(device),
                                 .policy = policy_of(device),
                                 .block_budget = budget_of(device)};
-    const rh_heap_config staged = {.provider = {acquire_staging, release_pinned, device},
+    const rh_heap_config staged = {.provider = {acquire_staging, release_pinned, device, false},
                                    .policy = RH_HEAP_ROOMY,
                                    .limit = STAGING_BYTES};
     if (host.device == NULL)

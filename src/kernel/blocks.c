@@ -1,17 +1,14 @@
 // One worker's share of a launch: its memory, its loop over blocks, and what a kernel asks of it.
 #include "kernel/blocks.h"
 
+#include "base/poison.h"
 #include "base/util.h"
 #include "kernel/coroutines.h"
 #include "kernel/fault.h"
 #include "kernel/print.h"
 
-#include <sanitizer/asan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#pragma weak __asan_poison_memory_region
-#pragma weak __asan_unpoison_memory_region
 
 // GPUs forgive a read a little past shared memory, and kernels have come to rely on that.
 #define SHARED_SLACK_BYTES (16 * RH_KIB)
@@ -129,13 +126,12 @@ static rh_status reserve(buffer *memory, size_t size) {
 
 // Lets AddressSanitizer see the end of each shared variable.
 static void mark_shared(const rh_thread_kernel *kernel) {
-    if (__asan_poison_memory_region == NULL)
+    if (!rh_poison_works())
         return;
-    __asan_poison_memory_region(self->shared.bytes, self->shared.size);
+    rh_poison(self->shared.bytes, self->shared.size);
     for (size_t i = 0; i < kernel->shared_count; i++)
-        __asan_unpoison_memory_region(self->block.shared + kernel->shared[i].offset,
-                                      kernel->shared[i].size);
-    __asan_unpoison_memory_region(self->block.dynamic_shared, self->block.dynamic_shared_bytes);
+        rh_unpoison(self->block.shared + kernel->shared[i].offset, kernel->shared[i].size);
+    rh_unpoison(self->block.dynamic_shared, self->block.dynamic_shared_bytes);
 }
 
 static rh_status prepare(rh_launch *launch) {

@@ -1,13 +1,11 @@
 // A CPU device's instance of an image: its variables, and the code that suits this processor.
 #include "kernel/module.h"
 
+#include "base/poison.h"
 #include "base/settings.h"
 
-#include <sanitizer/asan_interface.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-
-#pragma weak __asan_unpoison_memory_region
 
 static const rh_vector_kernel *choose_vectors(const rh_cpu_code *code) {
     __builtin_cpu_init(); // A global constructor may get here first.
@@ -41,8 +39,7 @@ rh_status rh_cpu_module_create(const rh_image *image, rh_cpu_module **out) {
 
 void rh_cpu_module_destroy(rh_cpu_module *module) {
     if (module->variables != NULL) {
-        if (__asan_unpoison_memory_region != NULL) // Sanitized code poisons the gaps.
-            __asan_unpoison_memory_region(module->variables, module->variable_bytes);
+        rh_unpoison(module->variables, module->variable_bytes); // Sanitized code poisons the gaps.
         munmap(module->variables, module->variable_bytes);
     }
     free(module);

@@ -25,7 +25,7 @@ static void release(void *context, void *base, size_t size) {
 
 static rh_heap *create(rh_heap_config config) {
     rh_heap *heap;
-    config.provider = (rh_provider){acquire, release, NULL};
+    config.provider = (rh_provider){.acquire = acquire, .release = release};
     provider_limit = SIZE_MAX;
     RH_REQUIRE(rh_heap_create(&config, &heap) == RH_OK, "%s", rh_failure_text());
     return heap;

@@ -18,11 +18,12 @@ enum Mistake {
     past_variable,
     overflow,
     host_fault,
+    freed,
     mistakes
 };
 static const char *const names[] = {"none",      "wild",        "assertion",   "trap",
                                     "recursion", "past_output", "past_shared", "past_variable",
-                                    "overflow",  "host_fault"};
+                                    "overflow",  "host_fault",  "freed"};
 
 __device__ int table[4];
 
@@ -70,6 +71,8 @@ int main(int, char **arguments) {
     int *out = nullptr;
     OK(hipMalloc(&out, 4 * sizeof(int)));
     OK(hipMemset(out, 0, sizeof(int)));
+    if (mistake == freed)
+        OK(hipFree(out));
     if (mistake == recursion)
         recurse<<<1, 1>>>(out);
     else
@@ -79,5 +82,6 @@ int main(int, char **arguments) {
     if (mistake == host_fault)
         *reinterpret_cast<volatile int *>(64) = 0;
     printf("%s %d\n", hipGetErrorName(error), sum);
+    (void)hipDeviceSynchronize();
     (void)hipFree(out);
 }
