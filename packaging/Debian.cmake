@@ -11,14 +11,14 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME rosehip-runtime)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_RUNTIME_DESCRIPTION "The libraries that HIP programs run on, and the rosehip tool.")
-set(CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS "libc6 (>= 2.34), libhwloc15, libjansson4")
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS "libc6 (>= 2.34), libhwloc15, libjansson4, libstdc++6")
 # For `rosehip report`, and for runs under mpirun.
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "gnuplot-nox, openmpi-bin")
 
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME rosehip)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "hipcc, the headers, and files for CMake and pkg-config.")
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS
-    "rosehip-runtime (= ${PROJECT_VERSION}), clang-19, g++, libllvm19, libstdc++6, lld-19")
+    "rosehip-runtime (= ${PROJECT_VERSION}), clang-19, g++, libllvm19, lld-19")
 # For -fsanitize=, and the source lines of its reports.
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_RECOMMENDS "libclang-rt-19-dev, llvm-19")
 
