@@ -70,10 +70,15 @@ static job_id find_job(const char *name) {
     for (job_id id = 0; id < JOB_COUNT; id++)
         if (strcmp(problem_kinds[id].name, name) == 0)
             return id;
-    errx(2, "there is no job named %s\nusage: [--quick] [JOB...]", name);
+    errx(2, "there is no job named %s\nusage: --list | [--quick] [JOB...]", name);
 }
 
 int main(int count, char **arguments) {
+    if (count == 2 && strcmp(arguments[1], "--list") == 0) {
+        for (job_id id = 0; id < JOB_COUNT; id++)
+            puts(problem_kinds[id].name);
+        return EXIT_SUCCESS;
+    }
     const bool quick = count > 1 && strcmp(arguments[1], "--quick") == 0;
     const int first_name = quick ? 2 : 1;
     bool chosen[JOB_COUNT] = {false};

@@ -1,10 +1,14 @@
 // The jobs as one would write them for a CPU: the best plain loop for each, under OpenMP.
-#include "problems.h"
+#include "jobs.h"
 #include "shapes.h"
 
+#include <err.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_BYTES (2 << 20)
 
 // Rows of the product that share each load, and columns that stay in registers.
 #define PANEL_ROWS 4
@@ -174,6 +178,15 @@ static void empty_launch(int size, int *out) {
     *out = size;
 }
 
+// In huge pages, as rosehip's device memory is, so that only the code differs.
+void *side_upload(const void *bytes, size_t size) {
+    void *buffer = NULL;
+    if (posix_memalign(&buffer, HUGE_PAGE_BYTES, size) != 0)
+        errx(EXIT_FAILURE, "no memory for %zu bytes", size);
+    madvise(buffer, size, MADV_HUGEPAGE);
+    return memcpy(buffer, bytes, size);
+}
+
 // clang-format off
 void side_queue(const job *work) {
     const int size = work->size;
@@ -199,7 +212,6 @@ void side_queue(const job *work) {
 }
 
 const char *side_open(void) { return "the CPU, by OpenMP"; }
-void *side_upload(const void *bytes, size_t size) { return memcpy(allocate(size, 1), bytes, size); }
 void side_download(void *bytes, void *buffer, size_t size) { memcpy(bytes, buffer, size); }
 void side_release(void *buffer) { free(buffer); }
 void side_wait(void) {}
