@@ -15,6 +15,8 @@
 // Asking the device whether the work ahead is done costs a fifth of an engine copy.
 #define COPIES_PER_CHECK 16
 #define FIRST_CHECKED_COPY 4
+// For a batch that is still growing; a full one takes half as long to gather.
+#define LONGEST_HOLD (400 * RH_MICROSECOND)
 // The flush timer keeps going for this long after a series, so the next one need not wake it.
 #define TIMER_LINGER (2 * RH_MILLISECOND)
 // Over the link, this takes some 20 us.
@@ -86,10 +88,13 @@ static rh_status flush_if_overdue(rh_lane *lane, void *context) {
     if (since == 0)
         return RH_OK;
     *(bool *)context = true;
+    // Taking the lock from a thread that is still adding copies may cost it its CPU.
+    const rh_ticket ticket = lane->submitted;
+    const bool overdue = ticket == lane->ticket_at_last_tick || since + LONGEST_HOLD <= rh_now();
+    lane->ticket_at_last_tick = ticket;
     // A lane that is locked may be waiting in the driver, and the other lanes must not wait with
     // it.
-    if (since + lane->lanes->flush_timer.delay <= rh_now() &&
-        pthread_mutex_trylock(&lane->lock) == 0) {
+    if (overdue && pthread_mutex_trylock(&lane->lock) == 0) {
         (void)send_batch_locked(lane);
         pthread_mutex_unlock(&lane->lock);
     }

@@ -51,6 +51,7 @@ typedef struct rh_lane {
     atomic_uint *group; // If its owner sets this at the start, it counts the lane while active.
     atomic_uint references;
     rh_active_link active;
+    rh_ticket ticket_at_last_tick; // The flush timer's own.
 
     pthread_mutex_t
         lock; // Guards the rest; the atomics may be read without it. Never held over a wait.

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/wait.h"
 
-// With the timer's slack, a held copy waits 200 us at most for a call that never comes.
+// With the timer's slack, the last copy of a series waits 200 us for a call that never comes.
 #define FLUSH_PERIOD (50 * RH_MICROSECOND)
 
 void rh_lanes_init(rh_lanes *lanes, const rh_backend *backend, int unit, const atomic_bool *sleeps,
