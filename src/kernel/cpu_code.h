@@ -76,6 +76,8 @@ typedef struct {
 } rh_thread_kernel;
 
 // Cuts each row of a block into groups of `lanes` threads, and runs a group as one vector.
+// A table has one of these for each kernel, and then another for each: the form for warps that span
+// rows, which takes the whole block as one row.
 typedef struct {
     rh_entry_fn *run; // NULL where the kernel has no such form.
     uint32_t lanes;

@@ -33,6 +33,13 @@ typedef struct {
     uint32_t flags;       // rh_kernel_flags.
 } rh_kernel_info;
 
+// PTX cannot declare more than 48 KiB of shared memory. Past that, a kernel's shared variables lie
+// at the start of its dynamic shared memory, and a launch on NVIDIA has to add this much.
+static inline uint32_t rh_kernel_added_shared_bytes(const rh_kernel_info *kernel) {
+    return kernel->static_shared_bytes <= 48 << 10 ? 0
+                                                   : (kernel->static_shared_bytes + 127) & ~127U;
+}
+
 typedef struct {
     const char *name; // As __hipRegisterVar gives it. A managed variable is a pointer to its bytes.
     const char *ptx_name;

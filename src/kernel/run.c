@@ -13,14 +13,19 @@
 // Enough to even out blocks of unequal cost; few enough that claiming them costs nothing.
 #define PIECES_A_WORKER 32
 
-// A group is a piece of one row, so it is a warp only where no warp spans two rows.
+// NULL to run thread by thread. `rows` gets the block's size as the chosen code sees it.
 static const rh_vector_kernel *choose_vector(const rh_cpu_module *module, uint32_t kernel,
-                                             const uint32_t *block) {
-    if (module->vectors == NULL || module->vectors[kernel].run == NULL)
-        return NULL;
-    const bool uses_warp = module->image->kernels[kernel].flags & RH_KERNEL_USES_WARP;
-    const bool spans_rows = block[0] % module->image->warp_size != 0 && block[1] * block[2] > 1;
-    return uses_warp && spans_rows ? NULL : &module->vectors[kernel];
+                                             const uint32_t *block, uint32_t *rows) {
+    const rh_image *image = module->image;
+    memcpy(rows, block, 3 * sizeof *rows);
+    const bool spans_rows = block[0] % image->warp_size != 0 && block[1] * block[2] > 1;
+    if (spans_rows && (image->kernels[kernel].flags & RH_KERNEL_USES_WARP)) {
+        kernel += image->kernel_count;
+        rows[0] *= rows[1] * rows[2];
+        rows[1] = rows[2] = 1;
+    }
+    return module->vectors != NULL && module->vectors[kernel].run != NULL ? &module->vectors[kernel]
+                                                                          : NULL;
 }
 
 static uint32_t cut_into_groups(const rh_vector_kernel *vector, const uint32_t *size,
@@ -75,9 +80,10 @@ rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_lau
     _Alignas(RH_CPU_ALIGNMENT) char aligned_params[RH_MAX_PARAM_BYTES];
     if (image->kernels[kernel].param_bytes != 0)
         memcpy(aligned_params, params, image->kernels[kernel].param_bytes);
-    const rh_vector_kernel *vector = choose_vector(module, kernel, shape->block);
+    uint32_t rows[3];
+    const rh_vector_kernel *vector = choose_vector(module, kernel, shape->block, rows);
     rh_group groups[RH_MAX_BLOCK_THREADS];
-    const uint32_t group_count = vector == NULL ? 0 : cut_into_groups(vector, shape->block, groups);
+    const uint32_t group_count = vector == NULL ? 0 : cut_into_groups(vector, rows, groups);
     rh_launch launch = {
         .name = image->kernels[kernel].name,
         .threads = &image->cpu->threads[kernel],

@@ -83,13 +83,16 @@ rh_status rh_cuda_kernel_usage(rh_code *code, uint32_t kernel, rh_kernel_usage *
     for (size_t i = 0; i < RH_COUNT(attributes); i++)
         RH_TRY(RH_CUDA_ON(code->unit, cuFuncGetAttribute, attributes[i].value,
                           attributes[i].attribute, code->functions[kernel]));
+    out->static_shared_bytes += (int)rh_kernel_added_shared_bytes(&code->image->kernels[kernel]);
     return RH_OK;
 }
 
 rh_status rh_cuda_kernel_occupancy(rh_code *code, uint32_t kernel, int threads,
                                    size_t dynamic_shared_bytes, int *out) {
     return RH_CUDA_ON(code->unit, cuOccupancyMaxActiveBlocksPerMultiprocessor, out,
-                      code->functions[kernel], threads, dynamic_shared_bytes);
+                      code->functions[kernel], threads,
+                      dynamic_shared_bytes +
+                          rh_kernel_added_shared_bytes(&code->image->kernels[kernel]));
 }
 
 rh_status rh_cuda_launch(const rh_queue *queue, const rh_launch *launch) {
@@ -104,7 +107,7 @@ rh_status rh_cuda_launch(const rh_queue *queue, const rh_launch *launch) {
     CUfunction function = launch->code->functions[launch->kernel];
     const uint32_t *grid = launch->shape.grid;
     const uint32_t *block = launch->shape.block;
-    const uint32_t shared = launch->shape.dynamic_shared_bytes;
+    const uint32_t shared = launch->shape.dynamic_shared_bytes + rh_kernel_added_shared_bytes(info);
     void **arguments = (void **)launch->arguments;
     if (launch->shape.cooperative)
         return RH_CUDA(cuLaunchCooperativeKernel, function, grid[0], grid[1], grid[2], block[0],

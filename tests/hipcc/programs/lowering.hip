@@ -126,6 +126,27 @@ __global__ void keep_local_arrays(int *out, int count) {
     out[threadIdx.x] = local[threadIdx.x % count] + local[count - 1];
 }
 
+// More than PTX can declare, beside dynamic shared memory.
+__global__ void fill_large_shared(int *out) {
+    __shared__ int large[15000];
+    __shared__ char small[3];
+    extern __shared__ int more[];
+    large[14999 - threadIdx.x] = 100;
+    small[threadIdx.x] = 20;
+    more[threadIdx.x] = 3;
+    __syncthreads();
+    *out = large[14999] + small[2] + more[0];
+}
+
+static void check_large_shared() {
+    int *out = nullptr;
+    OK(hipHostMalloc(&out, sizeof *out));
+    fill_large_shared<<<1, 3, 3 * sizeof(int)>>>(out);
+    OK(hipDeviceSynchronize());
+    EXPECT(*out == 123);
+    OK(hipHostFree(out));
+}
+
 static void check_waiting() {
     EXPECT(run(reduce_in_lockstep, 3, 128, 3) == std::vector<int>(3, 127 * 128 * 255 / 6));
     EXPECT(run(wait_for_later_warp, 1, 256, 2)[1] == 7);
@@ -172,6 +193,7 @@ static void check_wrapping_index() {
 int main() {
     check_waiting();
     check_variables();
+    check_large_shared();
     const auto read = run(read_parameters, 1, 7, 8, true, Mixed{1, 2, true, {0, 0, 0, 0, 0, 0, 30}},
                           char{5}, __int128{3} << 100);
     EXPECT(read[6] == 40 && read[7] == sizeof(Mixed) * 100 + offsetof(Mixed, flag));

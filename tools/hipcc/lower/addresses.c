@@ -47,17 +47,19 @@ LLVMValueRef addresses_build(const address_plan *plan, LLVMValueRef constant) {
     return build_once(plan, constant, &(map){0});
 }
 
+void addresses_replace_in(const address_plan *plan, LLVMValueRef function) {
+    const list instructions = ir_instructions(function);
+    map built = {0};
+    ir_build_at_entry(function);
+    EACH (LLVMValueRef, instruction, &instructions)
+        for (unsigned i = 0; i < ir_operand_count(instruction); i++)
+            if (addresses_are_in(plan, LLVMGetOperand(instruction, i)))
+                LLVMSetOperand(instruction, i,
+                               build_once(plan, LLVMGetOperand(instruction, i), &built));
+}
+
 void addresses_replace(const address_plan *plan, LLVMModuleRef module) {
-    EACH_FUNCTION (function, module) {
-        if (LLVMIsDeclaration(function))
-            continue;
-        const list instructions = ir_instructions(function);
-        map built = {0};
-        ir_build_at_entry(function);
-        EACH (LLVMValueRef, instruction, &instructions)
-            for (unsigned i = 0; i < ir_operand_count(instruction); i++)
-                if (addresses_are_in(plan, LLVMGetOperand(instruction, i)))
-                    LLVMSetOperand(instruction, i,
-                                   build_once(plan, LLVMGetOperand(instruction, i), &built));
-    }
+    EACH_FUNCTION (function, module)
+        if (!LLVMIsDeclaration(function))
+            addresses_replace_in(plan, function);
 }

@@ -15,5 +15,6 @@ typedef struct {
 bool addresses_are_in(const address_plan *plan, LLVMValueRef value);
 // Builds such a constant's value where the builder stands.
 LLVMValueRef addresses_build(const address_plan *plan, LLVMValueRef constant);
-// Does that for the whole module, at each function's entry.
+// Does that for a whole function, at its entry; and for each function.
+void addresses_replace_in(const address_plan *plan, LLVMValueRef function);
 void addresses_replace(const address_plan *plan, LLVMModuleRef module);

@@ -48,6 +48,10 @@ static void check_defined(LLVMValueRef global) {
     const char *name = ir_name(global);
     if (text_starts(name, "llvm.nvvm."))
         check_refuse(use, text_format("NVIDIA's builtin '%s' cannot run on the CPU", name));
+    if (text_among(
+            name,
+            "llvm.canonicalize.* llvm.powi.* llvm.frexp.* llvm.returnaddress llvm.frameaddress.*"))
+        check_refuse(use, text_format("the builtin behind '%s' cannot run on NVIDIA", name));
     if (is_supplied(global))
         return;
     check_refuse(use, text_format("'%s' is not defined in device code; if another file defines "

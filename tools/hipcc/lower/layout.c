@@ -14,6 +14,12 @@ static uint64_t alignment_of(const program *self, LLVMValueRef global) {
     return alignment;
 }
 
+uint64_t layout_append(const program *self, LLVMValueRef global, uint64_t *end) {
+    const uint64_t start = rh_round_up(*end, alignment_of(self, global));
+    *end = start + ir_size(self->module, LLVMGlobalGetValueType(global));
+    return start;
+}
+
 // On a cache line, so that a vector of its elements never straddles two.
 static rh_extent *place_after(const program *self, LLVMValueRef global, uint64_t end) {
     if (self->options->address_sanitizer && end != 0)
@@ -36,9 +42,9 @@ static void place_shared(program *self, LLVMValueRef global, const list *kernels
     map_put(&self->shared, global, extent);
     EACH (kernel *, each, kernels) {
         list_add(&each->shared, extent);
-        const uint64_t start =
-            rh_round_up(each->info.static_shared_bytes, alignment_of(self, global));
-        each->info.static_shared_bytes = (uint32_t)rh_min(start + extent->size, UINT32_MAX);
+        uint64_t packed = each->info.static_shared_bytes;
+        layout_append(self, global, &packed);
+        each->info.static_shared_bytes = (uint32_t)rh_min(packed, INT32_MAX);
     }
 }
 

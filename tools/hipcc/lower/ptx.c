@@ -2,6 +2,7 @@
 #include "lower/ptx.h"
 
 #include "lower/addresses.h"
+#include "lower/large_shared.h"
 #include "lower/library.h"
 #include "lower/target.h"
 #include "lower/warps.h"
@@ -82,6 +83,10 @@ static void lower_instructions(LLVMModuleRef module) {
                 build_fence();
         } else if (ir_address_of(instruction) != NULL) {
             lower_order(instruction);
+        } else if (LLVMIsAAllocaInst(instruction) &&
+                   !LLVMIsAConstant(LLVMGetOperand(instruction, 0))) {
+            // LLVM 19 writes 0 for any alignment up to the stack's own.
+            LLVMSetAlignment(instruction, (unsigned)rh_max(LLVMGetAlignment(instruction), 16));
         } else if (LLVMGetInstructionOpcode(instruction) == LLVMFRem) {
             lower_remainder(instruction);
         }
@@ -153,6 +158,7 @@ const char *ptx_lower(const program *self) {
         ir_set_name(each->function, each->info.ptx_name);
     EACH (LLVMValueRef, global, &self->listed.keys)
         ir_set_name(global, ((rh_variable_info *)map_get(&self->listed, global))->ptx_name);
+    large_shared_move(self);
     fit_constants(module);
     lower_indices(machine, module);
     lower_instructions(module);
@@ -163,6 +169,9 @@ const char *ptx_lower(const program *self) {
     warps_prepare(module);
     target_run_passes(machine, module, optimise ? "default<O3>" : least_passes);
     drop_fences(module);
+    EACH (const kernel *, each, &self->kernels)
+        if (each->lockstep)
+            warps_keep_in_step(each->function);
     warps_name_lanes(machine, module);
     return target_assemble(machine, module);
 }

@@ -55,9 +55,12 @@ static LLVMTargetMachineRef create(const char *triple, const char *processor, co
 }
 
 LLVMTargetMachineRef target_ptx(bool optimise) {
-    // Measured on an H100: these bring the unrolling of short loops level with nvcc's.
-    static const char *const settings[] = {"hipcc", "-unroll-partial-threshold=300",
-                                           "-unroll-runtime-epilog"};
+    static const char *const settings[] = {
+        "hipcc",
+        // Measured on an H100: these bring the unrolling of short loops level with nvcc's.
+        "-unroll-partial-threshold=300", "-unroll-runtime-epilog",
+        "-expand-fp-convert-bits=64", // No library there converts __int128.
+    };
     LLVMParseCommandLineOptions(RH_COUNT(settings), settings, NULL);
     return create(LOWER_PTX_TRIPLE, LOWER_PTX_PROCESSOR, LOWER_PTX_FEATURE, optimise);
 }

@@ -12,8 +12,23 @@ static bool waits_for_lanes(LLVMValueRef instruction) {
                                                          "llvm.nvvm.match.* llvm.nvvm.bar*");
 }
 
+static bool concerns_warp(LLVMValueRef instruction) {
+    return waits_for_lanes(instruction) || ir_is_volatile(instruction);
+}
+
 void warps_prepare(LLVMModuleRef module) {
-    reach_inline_users(module, waits_for_lanes);
+    reach_inline_users(module, concerns_warp);
+}
+
+void warps_keep_in_step(LLVMValueRef kernel) {
+    const list instructions = ir_instructions(kernel);
+    EACH (LLVMValueRef, access, &instructions) {
+        LLVMValueRef base = ir_is_volatile(access) ? ir_base_of(ir_address_of(access)) : NULL;
+        if (base == NULL || LLVMIsAArgument(base) || ir_space(base) == SPACE_GLOBAL)
+            continue;
+        ir_build_before(access);
+        IR_CALL("llvm.nvvm.bar.warp.sync", LLVMVoidType(), IR_CALL(QUERY, LLVMInt32Type(), NULL));
+    }
 }
 
 // Lanes inside a function that was not inlined would be waited for in vain.

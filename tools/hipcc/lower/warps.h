@@ -8,6 +8,8 @@
 
 // Before optimising: sees to it that such operations end up in the kernels themselves.
 void warps_prepare(LLVMModuleRef module);
-// After it. Names the whole warp wherever every lane that has not returned must arrive. Elsewhere,
-// lanes wait for each other in program order, as they do on the CPU.
+// After it. Has the lanes of a kernel meet at each volatile access that may be to shared memory.
+void warps_keep_in_step(LLVMValueRef kernel);
+// After that. Names the whole warp wherever every lane that has not returned must arrive.
+// Elsewhere, lanes wait for each other in program order, as they do on the CPU.
 void warps_name_lanes(LLVMTargetMachineRef machine, LLVMModuleRef module);

@@ -102,12 +102,47 @@ static void inline_everything(const program *self, LLVMTargetMachineRef machine,
     target_run_passes(machine, self->module, "globaldce,always-inline,globaldce");
 }
 
-static void supply_indices(LLVMValueRef function) {
+// Only a kernel that tells rows apart is likely to be launched with them.
+static bool may_span_rows(const kernel *entry) {
+    if (!(entry->info.flags & RH_KERNEL_USES_WARP) || LLVMGetSubprogram(entry->function) != NULL)
+        return false; // Two functions cannot share debug information.
+    EACH (LLVMValueRef, global, &entry->reach) {
+        const list instructions = LLVMIsAFunction(global) ? ir_instructions(global) : (list){0};
+        EACH (LLVMValueRef, instruction, &instructions) {
+            for (unsigned i = 0; i < ir_operand_count(instruction); i++) {
+                LLVMValueRef operand = LLVMGetOperand(instruction, i);
+                if (LLVMIsAConstantExpr(operand) &&
+                    program_index_variable(ir_base_of(operand)) == &index_variables[THREAD_INDEX] &&
+                    (!LLVMIsALoadInst(instruction) ||
+                     LLVMGetConstOpcode(operand) == LLVMGetElementPtr))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+static LLVMValueRef build_thread_index(LLVMValueRef function, bool spans_rows) {
     ir_build_at_entry(function);
     LLVMValueRef index = ir_local(LLVMArrayType2(LLVMInt32Type(), 3));
-    for (unsigned axis = 0; axis < 3; axis++)
-        LLVMBuildStore(builder, LLVMGetParam(function, FLAT_X + axis),
-                       ir_offset(index, axis * sizeof(uint32_t)));
+    LLVMValueRef rest = LLVMGetParam(function, FLAT_X);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        LLVMValueRef value = LLVMGetParam(function, FLAT_X + axis);
+        if (spans_rows) {
+            LLVMValueRef field =
+                ir_offset(LLVMGetParam(function, FLAT_BLOCK),
+                          offsetof(rh_block, block_size) + axis * sizeof(uint32_t));
+            LLVMValueRef size = LLVMBuildLoad2(builder, LLVMInt32Type(), field, "");
+            value = LLVMBuildURem(builder, rest, size, "");
+            rest = LLVMBuildUDiv(builder, rest, size, "");
+        }
+        LLVMBuildStore(builder, value, ir_offset(index, axis * sizeof(uint32_t)));
+    }
+    return index;
+}
+
+static void supply_indices(LLVMValueRef function, bool spans_rows) {
+    LLVMValueRef index = build_thread_index(function, spans_rows);
     const list instructions = ir_instructions(function);
     EACH (LLVMValueRef, instruction, &instructions) {
         const char *callee = ir_callee_name(instruction);
@@ -146,26 +181,30 @@ static void keep_barrier_loops(LLVMValueRef function) {
 
 list flatten_kernels(const program *self) {
     LLVMTargetMachineRef machine = target_x86("x86-64-v3", true);
-    bool *refused = NEW(bool, self->kernels.count);
-    for (size_t i = 0; i < self->kernels.count; i++)
-        refused[i] = takes_function_address(self->kernels.items[i]);
+    const size_t count = self->kernels.count;
+    bool *wanted = NEW(bool, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        wanted[i] = !takes_function_address(self->kernels.items[i]);
+        wanted[count + i] = wanted[i] && may_span_rows(self->kernels.items[i]);
+    }
     cpu_prepare(self, machine);
     target_run_passes(machine, self->module, "function(sroa,early-cse,simplifycfg)");
     cpu_link(self, machine, NULL);
     list flat = {0};
     list scopes = {0};
     map sizes = {0};
-    EACH (const kernel *, each, &self->kernels) {
-        ir_make_internal(each->function);
-        const bool fits = !refused[flat.count] && flat_size(each->function, &sizes) < MAX_FLAT_SIZE;
-        list_add(&flat, fits ? build_flat(self, each) : NULL);
-        list_add(&scopes, LLVMGetSubprogram(each->function));
+    for (size_t i = 0; i < 2 * count; i++) {
+        const kernel *entry = self->kernels.items[i % count];
+        ir_make_internal(entry->function);
+        const bool fits = wanted[i] && flat_size(entry->function, &sizes) < MAX_FLAT_SIZE;
+        list_add(&flat, fits ? build_flat(self, entry) : NULL);
+        list_add(&scopes, LLVMGetSubprogram(entry->function));
     }
     inline_everything(self, machine, &flat);
     for (size_t i = 0; i < flat.count; i++) {
         if (flat.items[i] != NULL) {
             LLVMSetSubprogram(flat.items[i], scopes.items[i]); // Its lines are the kernel's.
-            supply_indices(flat.items[i]);
+            supply_indices(flat.items[i], i >= count);
         }
     }
     target_run_passes(machine, self->module, before_unrolling);

@@ -10,7 +10,7 @@ enum { FLAT_BLOCK, FLAT_PARAMS, FLAT_X, FLAT_Y, FLAT_Z, FLAT_LANE, FLAT_PARAMETE
 #define GROUP_CALLS "__rh_wall_clock __rh_sleep llvm.readcyclecounter"
 
 // For each kernel its flat function, or NULL if it is recursive, takes a function's address, or
-// would grow too large.
+// would grow too large. Then, for each again, its form for warps that span rows, if it needs one.
 list flatten_kernels(const program *self);
 
 // Says that the first two parameters, a block and packed parameters, never change.

@@ -25,6 +25,11 @@ static const char after_split[] =
     "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),early-cse,"
     "instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
+// Each kernel has two rows of the table.
+static const kernel *kernel_at(const program *self, size_t row) {
+    return self->kernels.items[row % self->kernels.count];
+}
+
 static const analysis *analyse(LLVMValueRef flat, unsigned lanes, map whole_locals) {
     return shapes_analyse(flat, (shape_sources){.lanes = lanes,
                                                 .counters = {LLVMGetParam(flat, FLAT_X),
@@ -46,14 +51,14 @@ static const char *objection_to(const kernel *entry, LLVMValueRef flat) {
 list vector_prepare(const program *self) {
     const list flat = flatten_kernels(self);
     for (size_t i = 0; i < flat.count; i++) {
-        const char *objection = objection_to(self->kernels.items[i], flat.items[i]);
+        const char *objection = objection_to(kernel_at(self, i), flat.items[i]);
         if (objection == NULL) {
             locality_improve(flat.items[i]);
             continue;
         }
-        if (self->options->remarks)
+        if (self->options->remarks && i < self->kernels.count)
             fprintf(stderr, "hipcc: remark: %s is not vectorised for the CPU: %s\n",
-                    ir_plain_name(((const kernel *)self->kernels.items[i])->info.name), objection);
+                    ir_plain_name(kernel_at(self, i)->info.name), objection);
         if (flat.items[i] != NULL)
             ir_make_internal(flat.items[i]);
         flat.items[i] = NULL;
@@ -110,13 +115,13 @@ void vector_write_object(const program *self, const list *flat, rh_vector_isa is
     for (size_t i = 0; i < flat->count; i++)
         list_add(&widened, flat->items[i] == NULL
                                ? NULL
-                               : widen(self, self->kernels.items[i], flat->items[i], isa));
+                               : widen(self, kernel_at(self, i), flat->items[i], isa));
     target_run_passes(machine, self->module, before_split);
     list rows = {0};
     map scopes = {0};
     EACH (widener *, out, &widened)
         list_add(&rows, out == NULL ? image_vector_kernel(NULL, 0, 0)
-                                    : finish(self->kernels.items[rows.count], out, &scopes));
+                                    : finish(kernel_at(self, rows.count), out, &scopes));
     image_define_vectors(self, self->module, isa, &rows);
     library_link(self->module, LIBRARY_CPU_GROUPS);
     target_adopt(machine, self->module);
@@ -128,7 +133,7 @@ void vector_write_object(const program *self, const list *flat, rh_vector_isa is
 
 void vector_write_nothing(const program *self, rh_vector_isa isa, const char *path) {
     list rows = {0};
-    while (rows.count < self->kernels.count)
+    while (rows.count < 2 * self->kernels.count)
         list_add(&rows, image_vector_kernel(NULL, 0, 0));
     LLVMModuleRef module = target_new_data_module();
     image_define_vectors(self, module, isa, &rows);

@@ -11,7 +11,8 @@
 
 #include "lower/program.h"
 
-// Changes the program's module. Returns each kernel's flat function, or NULL where it has none.
+// Changes the program's module. Returns a flat function, or NULL, for each row of the table of
+// rh_vector_kernels.
 list vector_prepare(const program *self);
 // Changes the module again, so each instruction set needs its own copy.
 void vector_write_object(const program *self, const list *flat, rh_vector_isa isa,
