@@ -88,8 +88,10 @@ static void take_edge(controller *self, size_t target) {
 static void take_both_edges(controller *self, LLVMValueRef condition) {
     widener *out = self->out;
     const size_t position = out->position;
-    LLVMValueRef taken = values_to_mask(out, values_vector(out, condition));
-    LLVMValueRef masks[] = {taken, LLVMBuildXor(builder, out->mask, taken, "")};
+    // Taking one mask from the other instead can send LLVM 19's instruction selector into a loop.
+    LLVMValueRef bits = values_to_bits(out, values_vector(out, condition));
+    LLVMValueRef masks[] = {LLVMBuildAnd(builder, out->mask, bits, ""),
+                            LLVMBuildAnd(builder, out->mask, LLVMBuildNot(builder, bits, ""), "")};
     size_t next = frontier_first_waiting(self->flow, position);
     for (unsigned i = 0; i < 2; i++) {
         out->mask = masks[i];

@@ -163,10 +163,9 @@ LLVMValueRef values_active(const widener *self) {
 }
 
 // Frozen, since poison in an idle lane would spread to the whole integer.
-LLVMValueRef values_to_mask(const widener *self, LLVMValueRef truths) {
-    LLVMValueRef bits =
-        LLVMBuildBitCast(builder, LLVMBuildFreeze(builder, truths, ""), LLVMTypeOf(self->mask), "");
-    return LLVMBuildAnd(builder, bits, self->mask, "");
+LLVMValueRef values_to_bits(const widener *self, LLVMValueRef truths) {
+    return LLVMBuildBitCast(builder, LLVMBuildFreeze(builder, truths, ""), LLVMTypeOf(self->mask),
+                            "");
 }
 
 LLVMValueRef values_or_else(const widener *self, LLVMValueRef vector, LLVMValueRef otherwise) {

@@ -64,9 +64,9 @@ LLVMValueRef values_vector(widener *self, LLVMValueRef value);
 LLVMValueRef values_natural(widener *self, LLVMValueRef value);
 LLVMValueRef values_splat(const widener *self, LLVMValueRef scalar);
 LLVMValueRef values_advance(LLVMValueRef base, LLVMValueRef distance);
-// The mask as a vector; and a vector of truth values as a mask, of active lanes only.
+// The mask as a vector; and a vector of truth values as an integer.
 LLVMValueRef values_active(const widener *self);
-LLVMValueRef values_to_mask(const widener *self, LLVMValueRef truths);
+LLVMValueRef values_to_bits(const widener *self, LLVMValueRef truths);
 // `vector` in the active lanes, and `otherwise` in the rest.
 LLVMValueRef values_or_else(const widener *self, LLVMValueRef vector, LLVMValueRef otherwise);
 // Element i of the result is element first + i * step / repeat of a, followed by b or else zeros.
