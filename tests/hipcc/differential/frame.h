@@ -45,6 +45,10 @@ inline __device__ unsigned rounds(unsigned value) {
     return value % MAX_ROUNDS + 1;
 }
 
+inline __device__ unsigned stride() {
+    return gridDim.x * blockDim.x * blockDim.y;
+}
+
 inline __device__ unsigned swap_local(const Thread &t, unsigned value, unsigned place) {
     t.local[place % LOCAL_WORDS] += value;
     return t.local[place / 2 % LOCAL_WORDS];

@@ -53,9 +53,13 @@ static const term *any_term(const place *here, unsigned depth, bool uniform) {
 
 // Holds for about `in_eight` of eight threads: a range of them, or a scattering.
 static const term *condition(const place *here, bool uniform, unsigned in_eight) {
-    if (!uniform && below(3) == 0)
-        return make_term(TERM_OPERATION, OPERATION_below, make_term(TERM_THREAD, 0, NULL, NULL),
+    if (!uniform && below(2) == 0) {
+        const term *index =
+            make_term(TERM_OPERATION, below(2) ? OPERATION_add : OPERATION_subtract,
+                      make_term(TERM_X + below(3), 0, NULL, NULL), any_term(here, 0, true));
+        return make_term(TERM_OPERATION, OPERATION_below + below(4), index,
                          constant(1 + below(24 * in_eight)));
+    }
     const term *source = make_term(uniform ? TERM_BLOCK : TERM_GLOBAL, 0, NULL, NULL);
     const term *mixed = make_term(TERM_OPERATION, OPERATION_mix, any_term(here, 1, uniform),
                                   make_term(TERM_OPERATION, OPERATION_add, source, constant(99)));

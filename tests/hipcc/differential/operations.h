@@ -27,6 +27,9 @@
     X(least, a < b ? a : b)                                                               \
     X(greatest, (int)a > (int)b ? a : b)                                                  \
     X(below, (unsigned)(a < b))                                                           \
+    X(signed_below, (unsigned)((int)b >= (int)a))                                         \
+    X(between, (unsigned)((int)a > 9 && a != 33 && (int)a < (int)b))                      \
+    X(at_edge, (unsigned)(a == b || (int)a <= 5))                                         \
     X(bits, (unsigned)__builtin_popcount(a) + b)                                          \
     X(load, in[(a + b) % INPUT_WORDS])                                                    \
     X(load_before, a - b < INPUT_WORDS ? in[a - b] : b)                                   \

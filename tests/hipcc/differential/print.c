@@ -44,9 +44,15 @@ static const char *const forms[STEP_KINDS] = {
     [STEP_MATCH] = "V += fold(__match_any(A % 3));\n",
 };
 
+// The same loop, as a grid-stride one.
+static const char strided_loop[] =
+    "for (unsigned i = t.global, end = i + rounds(A) * stride(), round = 0; "
+    "i < end; i += stride(), round++) {\nT}\n";
+
 static void print_body(FILE *out, const step *self) {
     for (; self != NULL; self = self->next) {
-        for (const char *form = forms[self->kind]; *form != '\0'; form++) {
+        const bool strides = self->kind == STEP_LOOP && self->variable == 0;
+        for (const char *form = strides ? strided_loop : forms[self->kind]; *form != '\0'; form++) {
             if (*form == 'A' || *form == 'B')
                 print_term(out, *form == 'A' ? self->a : self->b);
             else if (*form == 'T' || *form == 'E')

@@ -89,8 +89,7 @@ static int64_t bound(const analysis *self, LLVMValueRef value, unsigned depth) {
     return result < none ? result : none;
 }
 
-// Whether the lanes' values span little of their type, so that a guard can tell if they wrap.
-static bool is_narrow(const analysis *self, LLVMValueRef value) {
+bool shapes_is_narrow(const analysis *self, LLVMValueRef value) {
     const shape found = shapes_of(self, value);
     const int64_t span = (found.stride < 0 ? -found.stride : found.stride) * self->sources.lanes;
     return self->sources.lanes != 0 && found.kind != SHAPE_VARYING && bits_of(value) >= 32 &&
@@ -115,8 +114,9 @@ static shape of_division(const analysis *self, LLVMValueRef instruction, int64_t
                          bool remainder) {
     LLVMValueRef dividend = LLVMGetOperand(instruction, 0);
     const shape a = shapes_of(self, dividend);
-    if (!is_narrow(self, dividend) || !shapes_is_uniform(self, LLVMGetOperand(instruction, 1)) ||
-        a.stride < 0 || (step != 0 && step <= a.stride * (self->sources.lanes - 1)))
+    if (!shapes_is_narrow(self, dividend) ||
+        !shapes_is_uniform(self, LLVMGetOperand(instruction, 1)) || a.stride < 0 ||
+        (step != 0 && step <= a.stride * (self->sources.lanes - 1)))
         return varying;
     // A group starts at a multiple of its size.
     const bool aligned = LLVMIsAArgument(dividend) && step != 0 && step % self->sources.lanes == 0;
@@ -130,7 +130,7 @@ unsigned shapes_clamped_operand(const analysis *self, LLVMValueRef call) {
 static shape of_clamp(const analysis *self, LLVMValueRef call) {
     const unsigned kept = shapes_clamped_operand(self, call);
     if (!shapes_is_uniform(self, LLVMGetOperand(call, 1 - kept)) ||
-        !is_narrow(self, LLVMGetOperand(call, kept)))
+        !shapes_is_narrow(self, LLVMGetOperand(call, kept)))
         return varying;
     return (shape){SHAPE_GUARDED, operand_shape(self, call, kept).stride};
 }
@@ -226,7 +226,7 @@ static shape of_computation(const analysis *self, LLVMValueRef instruction) {
     switch (opcode) {
     case LLVMSExt:
     case LLVMZExt:
-        if (!is_narrow(self, first) || bits_of(instruction) > 64)
+        if (!shapes_is_narrow(self, first) || bits_of(instruction) > 64)
             return varying;
         return make(a.kind, bound(self, first, 0) <= MAX_STRIDE ? SHAPE_LINEAR : SHAPE_GUARDED,
                     a.stride);

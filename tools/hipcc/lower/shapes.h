@@ -45,6 +45,8 @@ analysis *shapes_analyse(LLVMValueRef function, shape_sources sources);
 
 shape shapes_of(const analysis *self, LLVMValueRef value);
 bool shapes_is_uniform(const analysis *self, LLVMValueRef value);
+// Whether it is linear or guarded, and spans so little of its type that a wrap can be told.
+bool shapes_is_narrow(const analysis *self, LLVMValueRef value);
 bool shapes_has_uniform_operands(const analysis *self, LLVMValueRef instruction);
 // For an instruction that is linear or guarded, and is neither a phi nor an access.
 linear_rule shapes_rule(const analysis *self, LLVMValueRef instruction);

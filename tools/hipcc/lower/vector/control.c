@@ -101,6 +101,16 @@ static void take_both_edges(controller *self, LLVMValueRef condition) {
     LLVMBuildBr(builder, self->gates[next]);
 }
 
+// Leaves by one edge if the condition holds, and otherwise goes on building.
+static void take_edge_if(controller *self, LLVMValueRef condition, unsigned edge) {
+    LLVMBasicBlockRef taken = ir_new_block(self->out->step);
+    LLVMBasicBlockRef otherwise = ir_new_block(self->out->step);
+    LLVMBuildCondBr(builder, condition, taken, otherwise);
+    LLVMPositionBuilderAtEnd(builder, taken);
+    take_edge(self, frontier_target(self->flow, self->out->position, edge));
+    LLVMPositionBuilderAtEnd(builder, otherwise);
+}
+
 static void widen_branch(controller *self, LLVMValueRef branch) {
     widener *out = self->out;
     const size_t position = out->position;
@@ -108,15 +118,16 @@ static void widen_branch(controller *self, LLVMValueRef branch) {
     if (frontier_target_count(self->flow, position) == 1) {
         take_edge(self, frontier_target(self->flow, position, 0));
     } else if (self->flow->blocks[position].diverges) {
+        // A test of an index splits few groups, and two scalar comparisons settle the others.
+        const verdict known = linear_judge(out, LLVMGetCondition(branch));
+        if (known.all != NULL) {
+            take_edge_if(self, known.none, 1);
+            take_edge_if(self, known.all, 0);
+        }
         take_both_edges(self, LLVMGetCondition(branch));
     } else {
-        LLVMBasicBlockRef edges[] = {ir_new_block(out->step), ir_new_block(out->step)};
-        LLVMBuildCondBr(builder, values_get(out, LLVMGetCondition(branch), PART_BASE), edges[0],
-                        edges[1]);
-        for (unsigned i = 0; i < 2; i++) {
-            LLVMPositionBuilderAtEnd(builder, edges[i]);
-            take_edge(self, frontier_target(self->flow, position, i));
-        }
+        take_edge_if(self, values_get(out, LLVMGetCondition(branch), PART_BASE), 0);
+        take_edge(self, frontier_target(self->flow, position, 1));
     }
 }
 

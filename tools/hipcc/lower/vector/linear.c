@@ -47,6 +47,16 @@ static LLVMValueRef both(LLVMValueRef a, LLVMValueRef b) {
     return LLVMBuildAnd(builder, a, b, "");
 }
 
+// Like `both`, but `b` may be poison when `a` fails.
+static LLVMValueRef only_if(LLVMValueRef a, LLVMValueRef b) {
+    return LLVMBuildSelect(builder, a, b, LLVMConstNull(LLVMInt1Type()), "");
+}
+
+static LLVMValueRef either(LLVMValueRef a, LLVMValueRef b) {
+    return LLVMBuildOr(builder, LLVMBuildFreeze(builder, a, ""), LLVMBuildFreeze(builder, b, ""),
+                       "");
+}
+
 static LLVMValueRef does_not_wrap(extremes lanes, bool is_signed) {
     return at_most(lanes.low, lanes.high, is_signed);
 }
@@ -113,13 +123,68 @@ wide linear_build(widener *self, LLVMValueRef instruction) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         if (!values_has_part(self, operand, PART_GUARD))
             continue;
-        // A select, since a failed guard may have left poison in this one.
         LLVMValueRef earlier = values_get(self, operand, PART_GUARD);
-        *guard = *guard == NULL
-                     ? earlier
-                     : LLVMBuildSelect(builder, earlier, *guard, LLVMConstNull(LLVMInt1Type()), "");
+        *guard = *guard == NULL ? earlier : only_if(earlier, *guard);
     }
     if (*guard == NULL)
         *guard = LLVMConstAllOnes(LLVMInt1Type());
     return result;
+}
+
+static verdict judge_comparison(widener *self, LLVMValueRef comparison) {
+    const unsigned moving = shapes_is_uniform(self->facts, LLVMGetOperand(comparison, 0)) ? 1 : 0;
+    LLVMValueRef value = LLVMGetOperand(comparison, moving);
+    LLVMValueRef other = LLVMGetOperand(comparison, 1 - moving);
+    if (!shapes_is_uniform(self->facts, other) || !shapes_is_narrow(self->facts, value) ||
+        LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMIntegerTypeKind)
+        return (verdict){0};
+    const extremes lanes = extremes_of(self, value);
+    const LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
+    LLVMValueRef limit = values_get(self, other, PART_BASE);
+    LLVMValueRef never = LLVMConstNull(LLVMInt1Type());
+    LLVMValueRef guard = values_get(self, value, PART_GUARD);
+    if (predicate == LLVMIntEQ || predicate == LLVMIntNE) {
+        LLVMValueRef beyond = LLVMBuildICmp(
+            builder, LLVMIntUGT, LLVMBuildSub(builder, limit, lanes.low, ""), lanes.span, "");
+        beyond = only_if(guard, beyond);
+        return predicate == LLVMIntEQ ? (verdict){never, beyond} : (verdict){beyond, never};
+    }
+    // Without a wrap, the lane that is likeliest to fail speaks for all; and so does the other.
+    const bool below = predicate == LLVMIntULT || predicate == LLVMIntULE ||
+                       predicate == LLVMIntSLT || predicate == LLVMIntSLE;
+    const bool high_fails_first = below == (moving == 0);
+    LLVMValueRef results[2];
+    for (unsigned i = 0; i < 2; i++) {
+        LLVMValueRef end = (i == 0) == high_fails_first ? lanes.high : lanes.low;
+        results[i] = LLVMBuildICmp(builder, predicate, moving == 0 ? end : limit,
+                                   moving == 0 ? limit : end, "");
+    }
+    guard = only_if(guard, does_not_wrap(lanes, predicate >= LLVMIntSGT));
+    return (verdict){only_if(guard, results[0]),
+                     only_if(guard, LLVMBuildNot(builder, results[1], ""))};
+}
+
+verdict linear_judge(widener *self, LLVMValueRef condition) {
+    if (shapes_is_uniform(self->facts, condition)) {
+        LLVMValueRef holds = LLVMBuildFreeze(builder, values_get(self, condition, PART_BASE), "");
+        return (verdict){holds, LLVMBuildNot(builder, holds, "")};
+    }
+    if (LLVMIsAICmpInst(condition))
+        return judge_comparison(self, condition);
+    // LLVM writes && and || as selects where the second operand may be poison.
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(condition);
+    const bool selects = opcode == LLVMSelect;
+    const bool is_and = opcode == LLVMAnd || (selects && LLVMIsNull(LLVMGetOperand(condition, 2)));
+    const bool is_or = opcode == LLVMOr || (selects && LLVMGetOperand(condition, 1) ==
+                                                           LLVMConstAllOnes(LLVMInt1Type()));
+    if (!is_and && !is_or)
+        return (verdict){0};
+    const verdict a = linear_judge(self, LLVMGetOperand(condition, 0));
+    const verdict b =
+        a.all == NULL ? a
+                      : linear_judge(self, LLVMGetOperand(condition, selects && !is_and ? 2 : 1));
+    if (b.all == NULL)
+        return b;
+    return is_and ? (verdict){only_if(a.all, b.all), either(a.none, b.none)}
+                  : (verdict){either(a.all, b.all), only_if(a.none, b.none)};
 }

@@ -86,6 +86,13 @@ bool arithmetic_is_deferred(LLVMValueRef instruction);
 
 // linear.c: the base and guard of such an instruction.
 wide linear_build(widener *self, LLVMValueRef instruction);
+// Whether a condition is sure to hold in all lanes, or in none, judged by the first and the last.
+// Both are NULL for a condition that cannot be judged so.
+typedef struct {
+    LLVMValueRef all;
+    LLVMValueRef none;
+} verdict;
+verdict linear_judge(widener *self, LLVMValueRef condition);
 // A copy of any instruction, on its operands' bases.
 LLVMValueRef linear_copy(widener *self, LLVMValueRef instruction);
 
