@@ -1,6 +1,7 @@
 #include "alloc/heap.h"
 
 #include "alloc/shard.h"
+#include "base/poison.h"
 
 #include <stdlib.h>
 
@@ -281,11 +282,24 @@ rh_block *rh_heap_detach(const void *base, unsigned kinds, rh_allocation *out) {
     return block;
 }
 
-void rh_heap_release(rh_block *block) {
+static void end_notes(rh_block *block) {
     for (rh_block_note *note; (note = block->notes) != NULL;) {
         block->notes = note->next;
         note->end(note);
     }
+}
+
+void rh_heap_retire(rh_block *block) {
+    end_notes(block);
+    if (block->span->poisons)
+        rh_poison(block->allocation.base, block->allocation.size);
+    const rh_shard *shard = block->span->shard;
+    rh_budget_give(shard->heap->config.block_budget, rh_block_charge(&block->allocation));
+    block->allocation.size = 0;
+}
+
+void rh_heap_release(rh_block *block) {
+    end_notes(block);
     rh_shard *shard = block->span->shard;
     pthread_mutex_lock(&shard->lock);
     rh_shard_release(shard, block);

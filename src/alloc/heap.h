@@ -78,6 +78,8 @@ bool rh_heap_edit_notes(const void *address, void (*edit)(rh_block_note **notes,
 // `base`, if its kind is among the bits of `kinds`; so of two frees, only one gets the block.
 rh_block *rh_heap_detach(const void *base, unsigned kinds, rh_allocation *out);
 void rh_heap_release(rh_block *block);
+// Before a release that is put off: ends all of the block but its hold on its addresses.
+void rh_heap_retire(rh_block *block);
 // Instead of the release: hands a detached block out again, as rh_heap_alloc would.
 void rh_heap_attach(rh_block *block, rh_allocation *allocation);
 // The largest size for which it may be attached.

@@ -4,6 +4,7 @@
 #include "core/array.h"
 #include "core/caches.h"
 #include "core/limits.h"
+#include "core/observer.h"
 #include "core/state.h"
 
 #include <stdlib.h>
@@ -120,6 +121,10 @@ rh_status rh_device_select(int ordinal) {
     return RH_OK;
 }
 
+bool rh_device_is_reachable(const rh_device *device) {
+    return device->backend->is_host && (rh_observing == NULL || !rh_observing->strict);
+}
+
 bool rh_device_is_open(const rh_device *device) {
     return rh_device_state_of(device)->open;
 }
@@ -153,6 +158,7 @@ rh_status rh_device_synchronize(rh_device *device) {
     if (!rh_device_is_open(device))
         return RH_OK;
     RH_TRY(rh_lanes_wait(rh_device_lanes(device)));
+    RH_NOTIFY(RH_NOTICE_DEVICE_DONE, .device = device);
     rh_pools_settle(device);
     return RH_OK;
 }
@@ -171,6 +177,7 @@ rh_status rh_device_reset(rh_device *device) {
     rh_pools_destroy_all(device);
     rh_arrays_reset(device);
     rh_heap_free_all(state->heap);
+    RH_NOTIFY(RH_NOTICE_DEVICE_RESET, .device = device);
     rh_caches_sweep_soon();
     return RH_OK;
 }

@@ -24,9 +24,12 @@ rh_status rh_device_select(int ordinal);
 // The device of an allocation, or any other ordinal that is known to be good.
 rh_device *rh_device_at(int ordinal);
 
+// Whether the program may count on the host reaching the device's memory.
+bool rh_device_is_reachable(const rh_device *device);
+
 // Whether the program may count on its kernels reaching pageable memory.
 static inline bool rh_device_reaches_pageable(const rh_device *device) {
-    return device->backend->is_host && rh_settings_get()->pageable_access;
+    return rh_device_is_reachable(device) && rh_settings_get()->pageable_access;
 }
 
 // Makes the device ready for work, which is slow the first time. The core does it as needed.

@@ -1,5 +1,6 @@
 #include "core/event.h"
 
+#include "core/observer.h"
 #include "core/state.h"
 
 #include <stdlib.h>
@@ -38,6 +39,7 @@ rh_status rh_event_create_shared(rh_device *device, rh_shared_event *shared, uin
 rh_status rh_event_destroy(rh_event *event) {
     if (rh_handle_destroy(RH_HANDLE_EVENT, event->handle) == NULL)
         return rh_fail(RH_BAD_HANDLE, "another thread destroyed the event");
+    RH_NOTIFY(RH_NOTICE_EVENT_DESTROYED, .event = event);
     if (event->shared != NULL)
         rh_shared_event_release(event->shared);
     event->device->backend->marker_destroy(event->marker);
@@ -62,14 +64,15 @@ rh_status rh_event_record(rh_event *event, rh_stream *stream) {
                             &(rh_command){.type = RH_COMMAND_RECORD, .marker = event->marker}));
     atomic_store_explicit(&event->point, point, memory_order_release);
     atomic_store_explicit(&event->recorded, true, memory_order_release);
+    RH_NOTIFY(RH_NOTICE_EVENT_RECORDED, .stream = stream, .event = event);
     return RH_OK;
 }
 
-rh_status rh_event_follow(rh_event *event, rh_stream *stream) {
+static rh_status follow(rh_event *event, rh_stream *stream) {
     if (event->shared != NULL)
         return rh_shared_event_follow(event->shared, stream);
     const rh_stream_point point = event->point;
-    rh_status status = rh_event_query(event);
+    rh_status status = event->device->backend->marker_query(event->marker);
     if (status == RH_NOT_READY)
         status = rh_stream_submit(
             stream, &(rh_command){.type = RH_COMMAND_FOLLOW, .marker = event->marker});
@@ -78,15 +81,23 @@ rh_status rh_event_follow(rh_event *event, rh_stream *stream) {
     return status;
 }
 
+rh_status rh_event_follow(rh_event *event, rh_stream *stream) {
+    RH_TRY(follow(event, stream));
+    RH_NOTIFY(RH_NOTICE_EVENT_FOLLOWED, .stream = stream, .event = event);
+    return RH_OK;
+}
+
 rh_status rh_event_query(rh_event *event) {
-    if (event->shared != NULL)
-        return rh_shared_event_query(event->shared);
-    return event->device->backend->marker_query(event->marker);
+    RH_TRY(event->shared != NULL ? rh_shared_event_query(event->shared)
+                                 : event->device->backend->marker_query(event->marker));
+    RH_NOTIFY(RH_NOTICE_EVENT_DONE, .event = event);
+    return RH_OK;
 }
 
 rh_status rh_event_synchronize(rh_event *event) {
     RH_TRY(event->shared != NULL ? rh_shared_event_synchronize(event->shared)
                                  : event->device->backend->marker_wait(event->marker));
+    RH_NOTIFY(RH_NOTICE_EVENT_DONE, .event = event);
     rh_pools_settle(event->device);
     return RH_OK;
 }

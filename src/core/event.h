@@ -13,6 +13,7 @@ typedef struct rh_event {
     atomic_bool recorded;
     _Atomic rh_stream_point point; // Of its latest record.
     rh_shared_event *shared; // Stands in for the marker, where other processes may use the event.
+    void *observed;          // The observer's own.
 } rh_event;
 
 rh_status rh_event_create(rh_device *device, rh_marker_flags marker_flags, uint32_t flags,

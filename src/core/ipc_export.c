@@ -4,6 +4,7 @@
 #include "alloc/intervals.h"
 #include "base/list.h"
 #include "core/ipc.h"
+#include "core/observer.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -139,6 +140,7 @@ rh_status rh_ipc_export(const rh_allocation *block, rh_ipc_token *out) {
     rh_block_place place;
     if (block->kind != RH_MEM_DEVICE || !rh_heap_find_place(block->base, &place))
         return rh_fail(RH_BAD_ARGUMENT, "the pointer is in no device allocation of this process");
+    RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = block->base);
     pthread_mutex_lock(&exports.lock);
     shared_block *shared = (shared_block *)rh_intervals_find(&exports.blocks, block->base, 1);
     const bool is_new = shared == NULL;

@@ -4,6 +4,7 @@
 #include "core/caches.h"
 #include "core/ipc.h"
 #include "core/notes.h"
+#include "core/observer.h"
 #include "core/regions.h"
 #include "core/state.h"
 #include "core/virtual.h"
@@ -71,7 +72,12 @@ static rh_status free_memory(void *base, unsigned kinds, bool may_be_in_use) {
         rh_advice_withdraw(&allocation);
     if (stream != NULL)
         return rh_pool_free_block(stream, block, &allocation);
-    rh_heap_release(block);
+    if (may_be_in_use)
+        RH_NOTIFY(RH_NOTICE_DEVICE_DONE, .device = device);
+    if (rh_observing != NULL && rh_observing->release != NULL && device->backend->is_host)
+        rh_observing->release(block);
+    else
+        rh_heap_release(block);
     rh_caches_sweep_soon();
     return RH_OK;
 }

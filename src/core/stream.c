@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/modules.h"
+#include "core/observer.h"
 #include "core/registration.h"
 #include "core/state.h"
 
@@ -52,6 +53,7 @@ rh_status rh_stream_create(rh_device *device, rh_stream_kind kind, int priority,
 static rh_status destroy(rh_stream_state *state) {
     rh_device_state *owner = rh_device_state_of(state->public.device);
     RH_TRY(rh_lane_wait(&state->lane, state->lane.submitted));
+    RH_NOTIFY(RH_NOTICE_STREAM_DONE, .stream = &state->public);
     if (has_handle(state->public.kind)) {
         if (rh_handle_destroy(RH_HANDLE_STREAM, state->public.handle) == NULL)
             return rh_fail(RH_STREAM_DESTROYED, "another thread destroyed the stream");
@@ -230,13 +232,16 @@ static rh_status wait_blocking(rh_lane *lane, void *unused) {
 rh_status rh_stream_query(rh_stream *stream) {
     rh_lane *lane = rh_stream_lane(stream);
     RH_TRY(rh_lane_poll(lane, lane->submitted));
-    return each_covered(stream, poll_blocking);
+    RH_TRY(each_covered(stream, poll_blocking));
+    RH_NOTIFY(RH_NOTICE_STREAM_DONE, .stream = stream);
+    return RH_OK;
 }
 
 rh_status rh_stream_synchronize(rh_stream *stream) {
     rh_lane *lane = rh_stream_lane(stream);
     RH_TRY(rh_lane_wait(lane, lane->submitted));
     RH_TRY(each_covered(stream, wait_blocking));
+    RH_NOTIFY(RH_NOTICE_STREAM_DONE, .stream = stream);
     rh_pools_settle(stream->device);
     return RH_OK;
 }
@@ -251,11 +256,14 @@ rh_status rh_stream_follow(rh_stream *later, rh_stream *earlier) {
         return RH_OK;
     RH_TRY(rh_stream_order(earlier));
     rh_lane *lane = rh_stream_lane(earlier);
-    return rh_lane_follow(rh_stream_lane(later), lane, lane->submitted);
+    RH_TRY(rh_lane_follow(rh_stream_lane(later), lane, lane->submitted));
+    RH_NOTIFY(RH_NOTICE_STREAM_FOLLOWED, .stream = later, .other = earlier);
+    return RH_OK;
 }
 
 rh_status rh_stream_call(rh_stream *stream, rh_call call) {
     rh_modules_load_all(stream->device);
+    RH_NOTIFY(RH_NOTICE_CALL, .stream = stream, .call = &call);
     return rh_stream_submit(stream, &(rh_command){.type = RH_COMMAND_CALL, .call = call});
 }
 
@@ -274,10 +282,13 @@ static rh_status submit_word(rh_stream *stream, rh_command_type type, const rh_w
 }
 
 rh_status rh_stream_write_word(rh_stream *stream, const rh_word *word) {
+    RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = word->address);
     return submit_word(stream, RH_COMMAND_WRITE_WORD, word);
 }
 
 rh_status rh_stream_await_word(rh_stream *stream, const rh_word *word) {
     rh_modules_load_all(stream->device);
-    return submit_word(stream, RH_COMMAND_AWAIT_WORD, word);
+    RH_TRY(submit_word(stream, RH_COMMAND_AWAIT_WORD, word));
+    RH_NOTIFY(RH_NOTICE_WORD_AWAITED, .stream = stream);
+    return RH_OK;
 }

@@ -26,7 +26,7 @@ typedef struct {
     _Atomic uint32_t wait_policy;
 } rh_stream_hints;
 
-// All fields but the hints are fixed at creation.
+// All fields but the last two are fixed at creation.
 typedef struct rh_stream {
     rh_device *device;
     rh_handle handle; // NULL for the null stream.
@@ -34,6 +34,7 @@ typedef struct rh_stream {
     int priority;
     uint64_t id; // Never used twice.
     rh_stream_hints hints;
+    void *observed; // The observer's own.
 } rh_stream;
 
 // The priority is clamped.

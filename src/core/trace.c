@@ -5,11 +5,7 @@
 #include "core/memory.h"
 #include "core/modules.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 // A prime well above the number of calls and kernels that a program uses.
@@ -20,8 +16,6 @@ static const uint8_t memories[] = {
     [RH_MEM_REGISTERED] = RH_TRACE_REGISTERED, [RH_MEM_MANAGED] = RH_TRACE_MANAGED,
     [RH_MEM_DEVICE] = RH_TRACE_DEVICE,
 };
-
-const rh_observer *rh_observing;
 
 static rh_trace_log *shared; // Fixed once loaded.
 static _Atomic uint32_t remembered[REMEMBERED_NAMES];
@@ -115,15 +109,8 @@ static void returned(const char *call, int error) {
 }
 
 __attribute__((constructor)) static void attach(void) {
-    static const rh_observer tracer = {begin, end, returned};
-    const char *path = secure_getenv(RH_TRACE_VARIABLE);
-    const int file = path != NULL ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    if (file < 0)
-        return;
-    struct stat facts;
-    if (fstat(file, &facts) == 0 && facts.st_size == sizeof *shared) {
-        shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-        rh_observing = shared != MAP_FAILED ? &tracer : NULL;
-    }
-    close(file);
+    static const rh_observer tracer = {.begin = begin, .end = end, .returned = returned};
+    shared = rh_observer_map_log(RH_TRACE_VARIABLE, sizeof *shared);
+    if (shared != NULL && rh_observing == NULL)
+        rh_observing = &tracer;
 }

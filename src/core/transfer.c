@@ -65,7 +65,7 @@ static rh_status check_direction(rh_direction direction, rh_mem_kind dst, rh_mem
     return RH_OK;
 }
 
-static bool copy_blocks(const rh_allocation *dst, const rh_allocation *src, rh_call_mode mode) {
+bool rh_copy_blocks(const rh_allocation *dst, const rh_allocation *src, rh_call_mode mode) {
     if (mode == RH_CALL_PLAIN)
         return dst->kind != RH_MEM_DEVICE || src->kind != RH_MEM_DEVICE ||
                dst->device != src->device || rh_notes_always_block(dst) ||
@@ -73,6 +73,11 @@ static bool copy_blocks(const rh_allocation *dst, const rh_allocation *src, rh_c
     return dst->kind == RH_MEM_PAGEABLE ||
            (dst->kind != RH_MEM_DEVICE && src->kind != RH_MEM_DEVICE &&
             src->kind != RH_MEM_PAGEABLE);
+}
+
+bool rh_fill_blocks(const rh_allocation *dst, const rh_box *box, rh_call_mode mode) {
+    return mode == RH_CALL_PLAIN &&
+           (dst->kind != RH_MEM_DEVICE || box->dst.base != dst->base || rh_notes_always_block(dst));
 }
 
 // A registered range whose pin fails still works, as the pageable memory that it is.
@@ -171,7 +176,7 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
     rh_copy_facts facts = {.dst = dst.memory.kind,
                            .src = src.memory.kind,
                            .bytes = rh_box_bytes(box),
-                           .blocks = copy_blocks(&dst.memory, &src.memory, mode),
+                           .blocks = rh_copy_blocks(&dst.memory, &src.memory, mode),
                            .device_is_host = device->backend->is_host,
                            .fast_paths = !rh_settings_get()->direct};
     // Two facts take time to learn, and each matters to one route alone.
@@ -202,9 +207,7 @@ rh_status rh_fill(rh_stream *stream, const rh_box *box, rh_pattern pattern, rh_c
     rh_command command = {.type = RH_COMMAND_FILL, .box = *box, .pattern = pattern};
     command.box.src = (rh_side){NULL, box->dst.pitch, box->dst.slice};
     rh_box_simplify(&command.box);
-    const bool blocks =
-        mode == RH_CALL_PLAIN && (kind != RH_MEM_DEVICE || box->dst.base != dst.memory.base ||
-                                  rh_notes_always_block(&dst.memory));
+    const bool blocks = rh_fill_blocks(&dst.memory, box, mode);
     const bool host_reaches =
         stream->device->backend->is_host || kind == RH_MEM_PINNED || kind == RH_MEM_REGISTERED;
     if ((blocks && host_reaches) ||

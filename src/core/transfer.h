@@ -15,6 +15,10 @@ typedef enum {
 
 typedef enum { RH_CALL_PLAIN, RH_CALL_ASYNC } rh_call_mode;
 
+// Whether the host waits until the work is done.
+bool rh_copy_blocks(const rh_allocation *dst, const rh_allocation *src, rh_call_mode mode);
+bool rh_fill_blocks(const rh_allocation *dst, const rh_box *box, rh_call_mode mode);
+
 // An empty box succeeds at once. These check null, pitches, bounds and access. Where there are
 // several slices, a side's slice is a multiple of its pitch.
 rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, rh_call_mode mode);

@@ -16,7 +16,7 @@ typedef struct {
 } configuration;
 
 static inline rh_status launch(const configuration *config, const void *kernel, void **args) {
-    const rh_launch_shape shape = {
+    rh_launch_shape shape = {
         .grid = {config->grid.x, config->grid.y, config->grid.z},
         .block = {config->block.x, config->block.y, config->block.z},
         .dynamic_shared_bytes = (uint32_t)rh_min(config->shared_bytes, UINT32_MAX),

@@ -20,10 +20,9 @@ static inline rh_status rh_observed_fill(rh_stream *stream, const rh_box *box, r
 }
 
 static inline rh_status rh_observed_kernel_launch(rh_stream *stream, const void *key,
-                                                  const rh_launch_shape *shape,
-                                                  void *const *arguments) {
+                                                  rh_launch_shape *shape, void *const *arguments) {
     RH_RETURN_OBSERVED(rh_kernel_launch(stream, key, shape, arguments), .act = RH_ACT_LAUNCH,
-                       .stream = stream, .kernel = key);
+                       .stream = stream, .kernel = key, .shape = shape, .arguments = arguments);
 }
 
 static inline rh_status rh_observed_memory_alloc(rh_device *device, rh_mem_kind kind, size_t size,

@@ -93,7 +93,7 @@ rh_status rh_hip_describe(int ordinal, hipDeviceProp_t *out) {
         .concurrentManagedAccess = 1,
         .directManagedMemAccessFromHost = device->backend->is_host,
         .hostNativeAtomicSupported = device->backend->is_host,
-        .isLargeBar = device->backend->is_host,
+        .isLargeBar = rh_device_is_reachable(device),
         .pageableMemoryAccess = rh_device_reaches_pageable(device),
         .pageableMemoryAccessUsesHostPageTables = rh_device_reaches_pageable(device),
         .globalL1CacheSupported = 1,

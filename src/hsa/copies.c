@@ -1,6 +1,7 @@
 #include "hsa/copies.h"
 
 #include "base/clock.h"
+#include "core/observer.h"
 #include "core/transfer.h"
 #include "hsa/agents.h"
 #include "hsa/watches.h"
@@ -44,6 +45,7 @@ static rh_status start(engine *own, const copy *job, rh_call_mode mode) {
     RH_TRY(rh_fault());
     if (own->stream == NULL)
         RH_TRY(rh_stream_create(job->device, RH_STREAM_INTERNAL, 0, &own->stream));
+    RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = job->box.dst.base);
     return rh_copy(own->stream, &job->box, RH_DIRECTION_ANY, mode);
 }
 

@@ -1,5 +1,6 @@
 // The entry points that copy and fill.
 #include "core/memory.h"
+#include "core/observer.h"
 #include "core/transfer.h"
 #include "hsa/agents.h"
 #include "hsa/copies.h"
@@ -29,6 +30,7 @@ static rh_status blocking_stream(const void *first, const void *second, rh_strea
 static rh_status copy_and_wait(const rh_box *box) {
     rh_stream *stream;
     RH_TRY(blocking_stream(box->src.base, box->dst.base, &stream));
+    RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = box->dst.base);
     RH_TRY(rh_copy(stream, box, RH_DIRECTION_ANY, RH_CALL_PLAIN));
     return rh_stream_synchronize(stream);
 }
@@ -44,6 +46,7 @@ hsa_status_t hsa_memory_copy(void *dst, const void *src, size_t size) {
 static rh_status fill_and_wait(const rh_box *box, rh_pattern pattern) {
     rh_stream *stream;
     RH_TRY(blocking_stream(box->dst.base, NULL, &stream));
+    RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = box->dst.base);
     const rh_status status = rh_fill(stream, box, pattern, RH_CALL_PLAIN);
     RH_TRY(status == RH_BAD_ARGUMENT ? RH_NOT_FOUND : status);
     return rh_stream_synchronize(stream);

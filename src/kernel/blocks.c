@@ -181,12 +181,24 @@ static void report_fault(rh_launch *launch) {
                         launch->name, self->catcher.address, index[0], index[1], index[2]));
 }
 
+static void start_watching(const rh_launch *launch) {
+    const rh_own_memory own = {{rh_coroutines_stacks(self->coroutines),
+                                {self->shared.bytes, self->shared.size},
+                                {self, sizeof *self},
+                                {launch->params, RH_MAX_PARAM_BYTES},
+                                {self->block.variables, launch->variable_bytes}}};
+    self->block.watch = launch->watcher->watch;
+    launch->watcher->enter(launch->watcher, &self->block, &own);
+}
+
 void rh_blocks_run(rh_launch *launch, uint64_t first, uint64_t end) {
     const rh_status status = prepare(launch);
     if (status != RH_OK) {
         rh_launch_fail(launch, status);
         return;
     }
+    if (launch->watcher != NULL)
+        start_watching(launch);
     switch (sigsetjmp(self->catcher.target, 0)) {
     case 0:
         rh_fault_catch(&self->catcher);
@@ -198,4 +210,6 @@ void rh_blocks_run(rh_launch *launch, uint64_t first, uint64_t end) {
     }
     rh_fault_catch(NULL);
     rh_coroutines_abandon(self->coroutines);
+    if (launch->watcher != NULL)
+        launch->watcher->leave();
 }

@@ -320,3 +320,7 @@ void rh_coroutines_destroy(rh_coroutines *set) {
         unmap_stacks(set);
     free(set);
 }
+
+rh_own_range rh_coroutines_stacks(const rh_coroutines *set) {
+    return (rh_own_range){set->mapping, set->mapping_bytes};
+}

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/status.h"
-#include "kernel/cpu_code.h"
+#include "kernel/watcher.h"
 
 // Belongs to one worker thread.
 typedef struct rh_coroutines rh_coroutines;
@@ -15,6 +15,7 @@ typedef struct rh_coroutines rh_coroutines;
 rh_status rh_coroutines_prepare(rh_coroutines **set, rh_block *block,
                                 const rh_thread_kernel *kernel, const void *params);
 void rh_coroutines_destroy(rh_coroutines *set);
+rh_own_range rh_coroutines_stacks(const rh_coroutines *set);
 
 // Runs the block as it now stands. False when a thread overran its stack.
 bool rh_coroutines_run(rh_coroutines *set);

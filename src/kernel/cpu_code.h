@@ -7,6 +7,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define RH_MAX_BLOCK_THREADS 1024
@@ -39,6 +40,17 @@ typedef struct {
     uint16_t x, y, z; // The first one's index.
 } rh_group;
 
+typedef enum {
+    RH_MODE_READ,
+    RH_MODE_WRITE,
+    RH_MODE_POLL,     // A volatile or atomic load.
+    RH_MODE_ATOMIC,   // A volatile store, or an atomic that writes.
+    RH_MODE_ALLOCATE, // No access: the kernel's malloc has returned these bytes.
+} rh_access_mode;
+
+// Comes before an access, from the code that makes it. False leaves it to AddressSanitizer.
+typedef bool rh_watch_fn(const void *address, size_t size, rh_access_mode mode);
+
 // The block that a worker is running.
 struct rh_block {
     uint32_t thread_index[3]; // Of the running thread. Vector code has no use for it.
@@ -57,6 +69,7 @@ struct rh_block {
     char *frames;
     uint32_t *tally; // Scratch for barriers that count.
     const rh_services *services;
+    rh_watch_fn *watch;     // NULL in every launch of a process, or in none.
     const rh_group *groups; // For vector code.
     uint32_t group_count;
 };

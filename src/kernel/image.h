@@ -20,6 +20,7 @@ typedef struct {
 
 typedef enum {
     RH_KERNEL_USES_WARP = 1 << 0, // Its result depends on the warp size.
+    RH_KERNEL_WATCHABLE = 1 << 1, // Its CPU code tells the block's `watch` of its accesses.
 } rh_kernel_flags;
 
 typedef struct {

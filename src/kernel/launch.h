@@ -3,6 +3,7 @@
 
 #include "kernel/cpu_code.h"
 #include "kernel/run.h"
+#include "kernel/watcher.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -14,6 +15,8 @@ typedef struct {
     const rh_thread_kernel *threads;
     const rh_vector_kernel *vector; // NULL to run thread by thread.
     const void *params;
+    rh_watcher *watcher; // Or NULL.
+    size_t variable_bytes;
     rh_block block; // What every block has in common.
     size_t frame_bytes;
     uint64_t block_count;

@@ -89,6 +89,8 @@ rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_lau
         .threads = &image->cpu->threads[kernel],
         .vector = vector,
         .params = aligned_params,
+        .watcher = shape->watcher,
+        .variable_bytes = module->variable_bytes,
         .block = {.warp_size = image->warp_size,
                   .dynamic_shared_bytes = shape->dynamic_shared_bytes,
                   .group_count = group_count,
@@ -109,6 +111,8 @@ rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_lau
         run_all_at_once(&launch);
     else
         run_on_workers(&launch);
+    if (launch.watcher != NULL)
+        launch.watcher->finish(launch.watcher);
     if (launch.printed)
         fflush(stdout);
     return launch.status == RH_OK ? RH_OK : rh_fail(launch.status, "%s", launch.message);

@@ -10,7 +10,8 @@ typedef struct {
     uint32_t grid[3];
     uint32_t block[3];
     uint32_t dynamic_shared_bytes;
-    bool cooperative; // Every block runs at once, so that the grid can meet at a barrier.
+    bool cooperative;           // Every block runs at once, so that the grid can meet at a barrier.
+    struct rh_watcher *watcher; // Or NULL.
 } rh_launch_shape;
 
 // One device's instance of an image, with variables of its own.

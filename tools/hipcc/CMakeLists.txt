@@ -34,12 +34,23 @@ add_builtins(cpu -fPIC)
 add_builtins(groups -fPIC -Xclang -disable-llvm-passes)
 add_builtins(threads -fPIC)
 # Unoptimised, so that what is a constant can be settled in the caller.
+add_builtins(watch -fPIC)
 add_builtins(ptx -Xclang -disable-llvm-passes
     --target=nvptx64-nvidia-cuda -march=sm_70 -ffreestanding -nogpulib
     --cuda-feature=+ptx73 -Xclang -target-feature -Xclang +ptx73 -Wno-unknown-cuda-version
     -Qunused-arguments)
 
-add_dependencies(hipcc header_copies)
+# What a sanitized program is linked with. It is no part of hipcc, so it takes none of its flags.
+set(host_hooks ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/rosehip/host-hooks.o)
+add_custom_command(OUTPUT ${host_hooks} DEPENDS builtins/host.c DEPFILE host.d
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/rosehip
+    COMMAND ${llvm_bindir}/clang -O2 -fPIC -Wall -Wextra -Werror
+        -I${PROJECT_SOURCE_DIR}/src -MD -MF host.d
+        -c ${CMAKE_CURRENT_SOURCE_DIR}/builtins/host.c -o ${host_hooks})
+add_custom_target(host_hooks DEPENDS ${host_hooks})
+install(FILES ${host_hooks} DESTINATION lib/rosehip COMPONENT development)
+
+add_dependencies(hipcc header_copies host_hooks)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/device/CMakeLists.txt)
     add_subdirectory(device)
     add_dependencies(hipcc device_maths)

@@ -6,7 +6,8 @@ pkg_check_modules(tool_libraries REQUIRED IMPORTED_TARGET hwloc jansson)
 add_executable(rosehip_tool
     main.c
     bench/bench.c bench/conditions.c bench/options.c bench/serve.c bench/session.c bench/side.c
-    common/command.c common/device.c common/hsa.c common/libc_runtime.c common/machine.c
+    check/check.c check/findings.c check/lines.c
+    common/child.c common/command.c common/device.c common/hsa.c common/libc_runtime.c common/machine.c
     common/memory.c common/output.c
     common/pattern.c common/runtime.c common/team.c common/values.c
     compare/compare.c
@@ -74,10 +75,11 @@ function(add_man_page command summary)
 endfunction()
 
 add_man_page("" "describe, measure and qualify GPU machines" "rosehip-info(1), rosehip-bench(1), \
-rosehip-verify(1), rosehip-report(1), rosehip-compare(1), rosehip-trace(1)")
+rosehip-verify(1), rosehip-report(1), rosehip-compare(1), rosehip-trace(1), rosehip-check(1)")
 add_man_page(info "list the devices, and what will cost speed" "rosehip(1)")
 add_man_page(bench "time copies, allocation, registration and launches" "rosehip(1)")
 add_man_page(verify "soak the devices with checked copies" "rosehip(1)")
 add_man_page(report "turn results into a page with plots" "rosehip(1)")
 add_man_page(compare "find what changed between two results" "rosehip(1)")
+add_man_page(check "find a program's mistakes with memory and streams" "rosehip(1), hipcc(1)")
 add_man_page(trace "record a program's calls, copies and kernels" "rosehip(1)")

@@ -16,7 +16,7 @@ typedef struct {
 static const subcommand subcommands[] = {
     {"info", info_main},     {"bench", bench_main},     {"verify", verify_main},
     {"report", report_main}, {"compare", compare_main}, {"trace", trace_main},
-    {"side", side_main}, // The child process of `bench`.
+    {"check", check_main},   {"side", side_main}, // The child process of `bench`.
 };
 
 static const char documentation[] =
@@ -28,6 +28,7 @@ static const char documentation[] =
     "  report    turn results into a page with plots\n"
     "  compare   find what changed between two results\n"
     "  trace     record what a program's calls, copies and kernels did\n"
+    "  check     find a program's mistakes with memory and streams\n"
     "\n'rosehip COMMAND --help' describes each.\n"
     "\nExamples:\n"
     "  rosehip info\n"

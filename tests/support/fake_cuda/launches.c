@@ -87,7 +87,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void **arguments, void **extra) {
     const rh_launch_shape shape = {
-        {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, false};
+        {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, .cooperative = false};
     return extra == NULL ? launch(function, shape, stream, arguments) : FAKE_NOT_SUPPORTED;
 }
 
@@ -96,7 +96,7 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigne
                                    unsigned block_z, unsigned shared_bytes, CUstream stream,
                                    void **arguments) {
     const rh_launch_shape shape = {
-        {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, true};
+        {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, .cooperative = true};
     return launch(function, shape, stream, arguments);
 }
 

@@ -71,6 +71,11 @@ list clang_for_host(const options *chosen, const source *file) {
     EACH (const char *, flag, &chosen->host_flags)
         if (!is_c || !text_among(flag, "-std=c++* -std=gnu++* --std=c++* --std=gnu++*"))
             list_add(&command, flag);
+    // `rosehip check` goes on after a finding, and must see the store of a `+=` too. A tail
+    // call would hide the line of a call that it names.
+    if (chosen->lowering.address_sanitizer)
+        LIST_ADD(&command, "-fsanitize-recover=address", "-mllvm", "-asan-opt-same-temp=0",
+                 "-fno-optimize-sibling-calls");
     LIST_ADD(&command, "-x", file->language, file->path);
     return command;
 }
@@ -95,6 +100,17 @@ list clang_for_device(const options *chosen, const source *file) {
     return command;
 }
 
+// Puts builtins/host.c in front of these functions.
+static void add_host_hooks(list *command) {
+    static const char *const sizes[] = {"1", "2", "4", "8", "16", "_n"};
+    LIST_ADD(command, tree_path("lib/rosehip/host-hooks.o"),
+             "-Wl,--wrap=__asan_memcpy,--wrap=__asan_memmove,--wrap=__asan_memset",
+             "-Wl,--wrap=__asan_on_error,--wrap=munmap");
+    for (size_t i = 0; i < RH_COUNT(sizes); i++)
+        LIST_ADD(command, text_format("-Wl,--wrap=__asan_report_load%s_noabort", sizes[i]),
+                 text_format("-Wl,--wrap=__asan_report_store%s_noabort", sizes[i]));
+}
+
 list clang_for_link(const options *chosen) {
     list command = clang_alone();
     LIST_ADD(&command, "-Qunused-arguments", "-fuse-ld=lld", "-L", tree_path("lib"));
@@ -102,6 +118,8 @@ list clang_for_link(const options *chosen) {
     EACH (const char *, argument, &chosen->link_arguments)
         if (text_equals(argument, "-r"))
             return command;
+    if (chosen->lowering.address_sanitizer)
+        add_host_hooks(&command);
     LIST_ADD(&command, "-Xlinker", "-rpath", "-Xlinker", tree_path("lib"), "-lamdhip64");
     return command;
 }

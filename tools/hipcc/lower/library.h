@@ -8,6 +8,7 @@
 #define LIBRARY_CPU "builtins-cpu"
 #define LIBRARY_CPU_THREADS "builtins-threads"
 #define LIBRARY_CPU_GROUPS "builtins-groups"
+#define LIBRARY_CPU_WATCH "builtins-watch"
 #define LIBRARY_CPU_MATHS "maths-cpu"
 
 // Links in, as internal, just what the module uses.

@@ -256,6 +256,8 @@ program program_load(const list *units, const lower_options *options) {
     EACH (kernel *, each, &self.kernels) {
         describe_params(self.module, each);
         describe_needs(each);
+        if (options->address_sanitizer)
+            each->info.flags |= RH_KERNEL_WATCHABLE;
     }
     layout_variables(&self);
     fence_synchronisation(self.module);

@@ -7,10 +7,11 @@
 #include "lower/initialiser.h"
 #include "lower/library.h"
 #include "lower/sites.h"
+#include "lower/watch.h"
 
 static LLVMValueRef build_entry(const program *self, const kernel *entry) {
     LLVMTypeRef parameters[] = {ir_pointer_type(), ir_pointer_type()};
-    LLVMValueRef function = LLVMAddFunction(self->module, "run_thread",
+    LLVMValueRef function = LLVMAddFunction(self->module, THREAD_ENTRY_NAME,
                                             LLVMFunctionType(LLVMVoidType(), parameters, 2, false));
     ir_make_internal(function);
     ir_make_internal(entry->function);
@@ -31,9 +32,7 @@ void threads_write_object(const program *self, bool has_vectors, const char *pat
     LLVMTargetMachineRef machine = target_x86("x86-64", options->optimise_cpu);
     cpu_prepare(self, machine);
     if (options->address_sanitizer)
-        EACH_FUNCTION (function, module)
-            if (!LLVMIsDeclaration(function))
-                ir_add_attribute(function, WHOLE_FUNCTION, "sanitize_address", 0);
+        watch_prepare(module);
     sites_mark(self);
     list entries = {0};
     EACH (const kernel *, each, &self->kernels)
@@ -44,6 +43,6 @@ void threads_write_object(const program *self, bool has_vectors, const char *pat
         debugger_track_indices(LLVMGetNamedFunction(module, "__rh_enter"));
     target_run_passes(machine, module, options->optimise_cpu ? "default<O1>" : "globaldce");
     if (options->address_sanitizer)
-        target_run_passes(machine, module, "asan");
+        watch_accesses(machine, module);
     target_write_object(machine, module, path);
 }

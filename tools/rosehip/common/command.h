@@ -58,3 +58,4 @@ exit_code verify_main(int argc, char **argv);
 exit_code report_main(int argc, char **argv);
 exit_code compare_main(int argc, char **argv);
 exit_code trace_main(int argc, char **argv);
+exit_code check_main(int argc, char **argv);

@@ -1,0 +1,292 @@
+#include "check/kernels.h"
+
+#include "check/analysis.h"
+#include "check/host.h"
+#include "core/memory.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define WINDOW_BITS 9
+#define WINDOW_COUNT (1 << WINDOW_BITS)
+#define PROBES 8
+// How far from an allocation an access still counts as its overrun: in a heap, and elsewhere.
+#define HEAP_REACH (16 * RH_MIB)
+#define OUTSIDE_REACH 64
+
+typedef struct {
+    rh_watcher watcher;
+    rh_op *op;
+} launch;
+
+// Addresses that one instruction is known to be free to touch. Threads mostly touch neighbours, so
+// it gathers a run before it writes to the touch, which other workers share.
+typedef struct {
+    uintptr_t key; // The site and the mode; 0 for an empty slot.
+    uintptr_t base;
+    size_t size;
+    rh_touch *touch; // NULL where nothing is recorded.
+    rh_run run;
+    rh_run bounds;
+} window;
+
+typedef struct worker {
+    window windows[WINDOW_COUNT];
+    uint16_t used[WINDOW_COUNT]; // The slots that are not empty.
+    size_t used_count;
+    rh_op *op;
+    const rh_block *block;
+    rh_own_memory own;
+    bool strayed;
+    struct worker *next_spare;
+} worker;
+
+typedef struct {
+    const void *address;
+    size_t size;
+    rh_access_mode mode;
+    const void *site;
+} access;
+
+static _Thread_local worker *self __attribute__((tls_model("initial-exec")));
+
+static worker *spare_workers; // Their slots are empty.
+
+bool rh_kernel_is_running(void) {
+    return self != NULL;
+}
+
+bool rh_kernel_has_strayed(void) {
+    return self != NULL && self->strayed;
+}
+
+static void flush(window *open) {
+    if (open->run.start == open->run.end)
+        return;
+    rh_bytes_add(open->touch->bytes.set, open->run.start, open->run.end);
+    open->bounds.start = rh_min(open->bounds.start, open->run.start);
+    open->bounds.end = rh_max(open->bounds.end, open->run.end);
+}
+
+static void close_locked(window *open) {
+    if (open->touch == NULL)
+        return;
+    flush(open);
+    rh_run *bounds = &open->touch->bytes.bounds;
+    bounds->start = rh_min(bounds->start, open->bounds.start);
+    bounds->end = rh_max(bounds->end, open->bounds.end);
+}
+
+static bool holds(rh_own_range range, const access *made) {
+    return (uintptr_t)made->address - (uintptr_t)range.base < range.size;
+}
+
+typedef struct {
+    const access *made;
+    rh_own_range found;
+} search;
+
+// A kernel's constants lie among its binary's, and what finds its block is thread-local.
+static int match_constants(struct dl_phdr_info *binary, size_t size, void *context) {
+    (void)size;
+    search *wanted = context;
+    for (size_t i = 0; i < binary->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &binary->dlpi_phdr[i];
+        const bool constant = segment->p_type == PT_GNU_RELRO ||
+                              (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W));
+        const void *base = constant ? (const void *)(binary->dlpi_addr + segment->p_vaddr)
+                           : segment->p_type == PT_TLS ? binary->dlpi_tls_data
+                                                       : NULL;
+        wanted->found = (rh_own_range){base, segment->p_memsz};
+        if (base != NULL && holds(wanted->found, wanted->made))
+            return 1;
+    }
+    return 0;
+}
+
+// Its size is 0 where the address is not the kernel's own.
+static rh_own_range find_own(const access *made) {
+    for (size_t i = 0; i < RH_COUNT(self->own.ranges); i++)
+        if (holds(self->own.ranges[i], made))
+            return self->own.ranges[i];
+    search wanted = {.made = made};
+    return dl_iterate_phdr(match_constants, &wanted) ? wanted.found : (rh_own_range){0};
+}
+
+static void report_locked(const access *made, const rh_record *record, bool freed) {
+    const uint32_t *thread = self->block->thread_index;
+    const uint32_t *block = self->block->block_index;
+    const uint32_t *grid = self->block->grid_size;
+    char action[128];
+    snprintf(action, sizeof action, "thread (%u, %u, %u) of block (%u, %u, %u) %s", thread[0],
+             thread[1], thread[2], block[0], block[1], block[2],
+             made->mode == RH_MODE_READ || made->mode == RH_MODE_POLL ? "reads" : "writes");
+    rh_finding finding = {
+        .mistake = RH_MISTAKE_PAGEABLE_ACCESS,
+        .rank = {self->op->moment.time,
+                 block[0] + (uint64_t)grid[0] * (block[1] + (uint64_t)grid[1] * block[2])},
+        .places = {{"accessed", .site = made->site, .here = true},
+                   {"queued", .stack = &self->op->stack}}};
+    if (record != NULL) {
+        rh_record_report_stray(record, freed, &finding, action, made->address, made->size);
+        return;
+    }
+    const bool mapped = rh_host_maps(made->address, 1);
+    rh_stack allocated;
+    rh_host_find_malloc(made->address, &allocated);
+    finding.mistake = mapped ? RH_MISTAKE_PAGEABLE_ACCESS : RH_MISTAKE_OUT_OF_BOUNDS;
+    finding.places[2] = (rh_place){"allocated", .stack = &allocated};
+    rh_report(&finding, "%s %zu byte%s %s", action, made->size, rh_plural(made->size),
+              mapped ? "of pageable host memory, which a GPU cannot reach"
+                     : "through a null or wild pointer");
+}
+
+static window window_on(const void *base, size_t size, rh_touch *touch) {
+    return (window){.base = (uintptr_t)base, .size = size, .touch = touch, .bounds = {SIZE_MAX, 0}};
+}
+
+// A wrong access gets no window, so that the next one is judged afresh.
+static bool choose_locked(const access *made, const rh_allocation *found, rh_own_range own,
+                          window *out) {
+    rh_op *op = self->op;
+    rh_record *record = rh_record_resolve(made->address, found, op->moment.time);
+    if (record == NULL && own.size != 0) {
+        *out = window_on(own.base, own.size, NULL);
+        return true;
+    }
+    if (record == NULL) {
+        const bool in_heap = found->origin == RH_ORIGIN_FREED;
+        self->strayed |= !in_heap;
+        record = rh_record_near(made->address, in_heap ? HEAP_REACH : OUTSIDE_REACH);
+        report_locked(made, record, false);
+        return false;
+    }
+    const rh_allocation *memory = &record->allocation;
+    const bool freed = record->freed_at != 0 && record->freed_at < op->moment.time;
+    if (freed || !rh_allocation_holds(memory, made->address, made->size)) {
+        self->strayed |= found->origin == RH_ORIGIN_NONE;
+        report_locked(made, record, freed);
+        return false;
+    }
+    op->by_memory |= made->mode == RH_MODE_POLL;
+    const bool recorded = memory->origin != RH_ORIGIN_NONE;
+    *out = window_on(memory->base, memory->size,
+                     recorded ? rh_touch_at_site(op, record, made->mode, made->site) : NULL);
+    return true;
+}
+
+static size_t home_of(uintptr_t key) {
+    return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - WINDOW_BITS);
+}
+
+static bool shows(const window *open, uintptr_t key, const void *address, size_t size) {
+    const size_t offset = (uintptr_t)address - open->base;
+    return open->key == key && offset < open->size && size <= open->size - offset;
+}
+
+static window *open_window(const access *made, uintptr_t key, window *slot) {
+    const rh_allocation found = rh_memory_find(made->address);
+    const rh_own_range own = found.origin == RH_ORIGIN_NONE ? find_own(made) : (rh_own_range){0};
+    window chosen;
+    rh_check_lock();
+    const bool allowed = choose_locked(made, &found, own, &chosen);
+    if (allowed) {
+        if (slot->key == 0)
+            self->used[self->used_count++] = (uint16_t)(slot - self->windows);
+        close_locked(slot);
+        *slot = chosen;
+        slot->key = key;
+    }
+    rh_check_unlock();
+    return allowed ? slot : NULL;
+}
+
+static void note_allocation(const void *base, size_t size) {
+    if (base == NULL)
+        return;
+    rh_check_lock();
+    rh_record_create(&(rh_allocation){.base = (char *)base, .size = size}, NULL);
+    rh_check_unlock();
+}
+
+static __attribute__((noinline)) bool start_run(window *open, size_t start, size_t end) {
+    flush(open);
+    open->run = (rh_run){start, end};
+    return true;
+}
+
+static inline bool note(window *open, const void *address, size_t size) {
+    if (open->touch == NULL)
+        return false;
+    const size_t start = (uintptr_t)address - open->base;
+    if (start < open->run.start || start > open->run.end)
+        return start_run(open, start, start + size);
+    open->run.end = rh_max(open->run.end, start + size);
+    return true;
+}
+
+// One instruction may serve several allocations, and then has a window on each.
+static __attribute__((noinline)) bool watch_slowly(const void *address, size_t size,
+                                                   rh_access_mode mode, const void *site,
+                                                   uintptr_t key) {
+    if (size == 0)
+        return true;
+    if (mode == RH_MODE_ALLOCATE) {
+        note_allocation(address, size);
+        return true;
+    }
+    window *slot = NULL;
+    for (size_t i = 0; i < PROBES && (slot == NULL || slot->key != 0); i++) {
+        slot = &self->windows[(home_of(key) + i) % WINDOW_COUNT];
+        if (shows(slot, key, address, size))
+            return note(slot, address, size);
+    }
+    slot = open_window(&(access){address, size, mode, site}, key, slot);
+    return slot == NULL || note(slot, address, size);
+}
+
+static bool watch(const void *address, size_t size, rh_access_mode mode) {
+    const void *site = __builtin_return_address(0);
+    const uintptr_t key = (uintptr_t)site << 3 | mode;
+    window *open = &self->windows[home_of(key)];
+    return shows(open, key, address, size) ? note(open, address, size)
+                                           : watch_slowly(address, size, mode, site, key);
+}
+
+static void enter(rh_watcher *watcher, const rh_block *block, const rh_own_memory *own) {
+    rh_check_lock();
+    self = spare_workers != NULL ? spare_workers : rh_check_allocate(sizeof *self);
+    spare_workers = self->next_spare;
+    rh_check_unlock();
+    self->strayed = false;
+    self->op = ((launch *)watcher)->op;
+    self->block = block;
+    self->own = *own;
+}
+
+static void leave(void) {
+    rh_check_lock();
+    while (self->used_count > 0) {
+        window *open = &self->windows[self->used[--self->used_count]];
+        close_locked(open);
+        *open = (window){0};
+    }
+    self->next_spare = spare_workers;
+    spare_workers = self;
+    rh_check_unlock();
+    self = NULL;
+}
+
+static void finish(rh_watcher *watcher) {
+    rh_check_lock();
+    rh_analysis_complete(((launch *)watcher)->op);
+    rh_check_unlock();
+    free(watcher);
+}
+
+rh_watcher *rh_kernel_watcher_create(rh_op *op) {
+    launch *made = rh_check_allocate(sizeof *made);
+    *made = (launch){{watch, enter, leave, finish}, op};
+    return &made->watcher;
+}

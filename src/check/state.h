@@ -1,0 +1,19 @@
+// What all parts of the checker share: the log, one lock, and memory for their records.
+#pragma once
+
+#include "base/check_log.h"
+
+#include <stddef.h>
+
+extern rh_check_log *rh_checker_log; // Fixed once loaded.
+
+// It guards all of the checker's state, and callers hold it unless a header says otherwise. It is
+// taken after any of the runtime's locks, so the core is never called while it is held.
+void rh_check_lock(void);
+void rh_check_unlock(void);
+bool rh_check_holds_lock(void);
+
+// With a record missing, later findings would be wrong. So this tells the tool, and exits.
+_Noreturn void rh_check_run_out(void);
+// Zeroed. It needs no lock.
+void *rh_check_allocate(size_t size) __attribute__((returns_nonnull));
