@@ -50,17 +50,20 @@ rh_status rh_stream_create(rh_device *device, rh_stream_kind kind, int priority,
     return RH_OK;
 }
 
-static rh_status destroy(rh_stream_state *state) {
-    rh_device_state *owner = rh_device_state_of(state->public.device);
+// Ends the handle. A reset and a thread's end may both want a stream, and only one gets it.
+static rh_stream_state *claim(rh_device *device, rh_handle handle) {
+    rh_device_state *owner = rh_device_state_of(device);
+    pthread_mutex_lock(&owner->lock);
+    rh_stream_state *state = rh_handle_destroy(RH_HANDLE_STREAM, handle);
+    if (state != NULL)
+        rh_list_remove(&state->link);
+    pthread_mutex_unlock(&owner->lock);
+    return state;
+}
+
+static rh_status release_when_idle(rh_stream_state *state) {
     RH_TRY(rh_lane_wait(&state->lane, state->lane.submitted));
     RH_NOTIFY(RH_NOTICE_STREAM_DONE, .stream = &state->public);
-    if (has_handle(state->public.kind)) {
-        if (rh_handle_destroy(RH_HANDLE_STREAM, state->public.handle) == NULL)
-            return rh_fail(RH_STREAM_DESTROYED, "another thread destroyed the stream");
-        pthread_mutex_lock(&owner->lock);
-        rh_list_remove(&state->link);
-        pthread_mutex_unlock(&owner->lock);
-    }
     rh_lane_release(&state->lane);
     return RH_OK;
 }
@@ -69,19 +72,29 @@ rh_status rh_stream_destroy(rh_stream *stream) {
     rh_stream_state *state = (rh_stream_state *)stream;
     if (stream->kind == RH_STREAM_NULL || state->per_thread)
         return rh_fail(RH_BAD_HANDLE, "the null and per-thread streams cannot be destroyed");
-    return destroy(state);
+    RH_TRY(rh_lane_wait(&state->lane, state->lane.submitted)); // A failure keeps the handle.
+    if (has_handle(stream->kind) && claim(stream->device, stream->handle) == NULL)
+        return rh_fail(RH_STREAM_DESTROYED, "another thread destroyed the stream");
+    return release_when_idle(state);
+}
+
+static rh_handle oldest_handle(rh_device_state *owner) {
+    pthread_mutex_lock(&owner->lock);
+    rh_handle handle =
+        rh_list_empty(&owner->streams)
+            ? NULL
+            : RH_CONTAINER(owner->streams.next, rh_stream_state, link)->public.handle;
+    pthread_mutex_unlock(&owner->lock);
+    return handle;
 }
 
 rh_status rh_streams_destroy_all(rh_device *device) {
-    rh_device_state *owner = rh_device_state_of(device);
-    for (;;) {
-        pthread_mutex_lock(&owner->lock);
-        rh_link *first = owner->streams.next;
-        pthread_mutex_unlock(&owner->lock);
-        if (first == &owner->streams)
-            return RH_OK;
-        RH_TRY(destroy(RH_CONTAINER(first, rh_stream_state, link)));
+    for (rh_handle handle; (handle = oldest_handle(rh_device_state_of(device))) != NULL;) {
+        rh_stream_state *state = claim(device, handle);
+        if (state != NULL)
+            RH_TRY(release_when_idle(state));
     }
+    return RH_OK;
 }
 
 rh_status rh_stream_null(rh_device *device, rh_stream **out) {
@@ -97,21 +110,19 @@ rh_status rh_stream_null(rh_device *device, rh_stream **out) {
     return RH_OK;
 }
 
-// Handles and not pointers, since a reset destroys the streams behind a thread's back.
 typedef struct {
     rh_task task;
-    rh_handle handles[RH_MAX_DEVICES];
+    rh_handle handles[RH_MAX_DEVICES]; // Since a reset destroys the streams behind a thread's back.
+    rh_stream_state *claimed[RH_MAX_DEVICES];
 } thread_streams;
 
 static pthread_key_t thread_streams_key;
 
-static void destroy_thread_streams(rh_task *task) {
+static void release_thread_streams(rh_task *task) {
     thread_streams *own = RH_CONTAINER(task, thread_streams, task);
-    for (size_t i = 0; i < RH_MAX_DEVICES && rh_fault() == RH_OK; i++) {
-        rh_stream_state *state = rh_handle_find(RH_HANDLE_STREAM, own->handles[i]);
-        if (state != NULL)
-            (void)destroy(state);
-    }
+    for (size_t i = 0; i < RH_MAX_DEVICES; i++)
+        if (own->claimed[i] != NULL)
+            (void)release_when_idle(own->claimed[i]);
     free(own);
 }
 
@@ -119,13 +130,14 @@ static void destroy_thread_streams(rh_task *task) {
 static void end_thread_streams(void *argument) {
     thread_streams *own = argument;
     bool busy = false;
-    for (size_t i = 0; i < RH_MAX_DEVICES; i++) {
-        const rh_stream_state *state = rh_handle_find(RH_HANDLE_STREAM, own->handles[i]);
-        busy |= state != NULL && !rh_lane_known_idle(&state->lane);
+    for (int i = 0; i < RH_MAX_DEVICES && rh_fault() == RH_OK; i++) {
+        if (own->handles[i] != NULL)
+            own->claimed[i] = claim(rh_device_at(i), own->handles[i]);
+        busy |= own->claimed[i] != NULL && !rh_lane_known_idle(&own->claimed[i]->lane);
     }
-    own->task.run = destroy_thread_streams;
+    own->task.run = release_thread_streams;
     if (!busy || rh_task_post(&own->task) != RH_OK)
-        destroy_thread_streams(&own->task);
+        release_thread_streams(&own->task);
 }
 
 static void make_key(void) {

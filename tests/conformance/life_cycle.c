@@ -190,3 +190,23 @@ RH_TEST(threads_may_end_with_work_in_their_own_streams) {
     HIP_OK(hipDeviceSynchronize());
     test_round_trip(KIB);
 }
+
+static test_gate *own_gates[4];
+
+static void leave_own_stream_stalled(size_t thread) {
+    HIP_OK(test_launch_wait(own_gates[thread], 1, 1, 1, hipStreamPerThread));
+}
+
+// The ends of the threads and the reset both destroy those streams.
+RH_TEST_ALONE(a_reset_may_follow_threads_that_left_work_in_their_own_streams) {
+    for (size_t i = 0; i < RH_COUNT(own_gates); i++)
+        own_gates[i] = (void *)test_buffer_create(TEST_PINNED, sizeof(test_gate)).bytes;
+    for (int round = 0; round < 100; round++) {
+        for (size_t i = 0; i < RH_COUNT(own_gates); i++)
+            *own_gates[i] = (test_gate){0};
+        test_run_threads(leave_own_stream_stalled, RH_COUNT(own_gates));
+        HIP_OK(hipDeviceReset());
+        for (size_t i = 0; i < RH_COUNT(own_gates); i++)
+            RH_REQUIRE(test_has_passed(own_gates[i]), "the reset did not wait");
+    }
+}
