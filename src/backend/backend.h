@@ -109,7 +109,8 @@ typedef struct {
     rh_status (*physical_import)(int unit, int descriptor, rh_physical **out, size_t *size);
 
     // Queues run in order, and independently of each other. A lower priority runs sooner.
-    // Only one thread at a time submits to a queue. A queue is idle when it is destroyed.
+    // Only one thread at a time submits to a queue, and waits there if the queue is full. A queue
+    // is idle when it is destroyed.
     rh_status (*queue_create)(int unit, int priority, rh_queue **out);
     void (*queue_destroy)(rh_queue *queue);
     rh_status (*submit)(rh_queue *queue, const rh_command *command);

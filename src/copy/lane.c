@@ -157,6 +157,16 @@ rh_status rh_lane_poll(rh_lane *lane, rh_ticket ticket) {
     return status;
 }
 
+rh_status rh_lane_peek(rh_lane *lane, rh_ticket ticket) {
+    if (lane->completed >= ticket || lane->last_stall == 0)
+        return rh_lane_poll(lane, ticket);
+    if (pthread_mutex_trylock(&lane->lock) != 0)
+        return RH_NOT_READY;
+    const rh_status status = rh_lane_poll_locked(lane, ticket);
+    pthread_mutex_unlock(&lane->lock);
+    return status;
+}
+
 // Gives NULL when the ticket is known to be reached.
 static rh_status borrow_checkpoint(rh_lane *lane, rh_ticket ticket, rh_checkpoint **out) {
     *out = NULL;
@@ -237,7 +247,8 @@ static rh_status submit(rh_lane *lane, const rh_command *command, bool stalls) {
 // never start; so it goes first. No stalling work is ever ahead of it.
 static rh_status follow_copy_kernel(rh_lane *other, void *context) {
     rh_lane *lane = context;
-    if (other == lane)
+    // None is on its way to a stalled lane, whose lock may be held for as long as the stall.
+    if (other == lane || (other->last_stall != 0 && other->last_copy_kernel == 0))
         return RH_OK;
     pthread_mutex_lock(&other->lock); // One may be on its way to the queue.
     const rh_ticket ticket = other->last_copy_kernel;

@@ -53,8 +53,9 @@ typedef struct rh_lane {
     rh_active_link active;
     rh_ticket ticket_at_last_tick; // The flush timer's own.
 
-    pthread_mutex_t
-        lock; // Guards the rest; the atomics may be read without it. Never held over a wait.
+    // Guards the rest; the atomics may be read without it. It is held over no wait but that of a
+    // submission to a full queue.
+    pthread_mutex_t lock;
     _Atomic rh_ticket submitted, completed;
     // The latest work of each sort, or 0 once it is known to be done.
     _Atomic rh_ticket last_stall, last_copy_kernel, last_slow_copy;
@@ -110,6 +111,8 @@ rh_status rh_lane_flush(rh_lane *lane);
 
 // RH_NOT_READY, with no text, until the ticket is reached.
 rh_status rh_lane_poll(rh_lane *lane, rh_ticket ticket);
+// For a caller that must not wait for the lane: it may say RH_NOT_READY without having looked.
+rh_status rh_lane_peek(rh_lane *lane, rh_ticket ticket);
 rh_status rh_lane_wait(rh_lane *lane, rh_ticket ticket);
 
 // Runs `deferred` after all the work so far; at once, when there is none.

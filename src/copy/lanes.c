@@ -79,7 +79,7 @@ rh_status rh_lanes_each(rh_lanes *lanes, rh_status (*visit)(rh_lane *lane, void 
 
 static rh_status poll_all(rh_lane *lane, void *unused) {
     (void)unused;
-    return rh_lane_poll(lane, lane->submitted);
+    return rh_lane_peek(lane, lane->submitted);
 }
 
 static rh_status start_lane(rh_lane *lane, void *unused) {
@@ -100,7 +100,7 @@ rh_status rh_lanes_wait(rh_lanes *lanes) {
 
 static rh_status poll_stall(rh_lane *lane, void *unused) {
     (void)unused;
-    return rh_lane_poll(lane, lane->last_stall);
+    return rh_lane_peek(lane, lane->last_stall);
 }
 
 bool rh_lanes_stalling(rh_lanes *lanes) {

@@ -218,7 +218,7 @@ static bool sweep_heap(rh_device *only, rh_heap *heap) {
 }
 
 static rh_status poll_deferred(rh_lane *lane, void *context) {
-    if (rh_lane_poll(lane, lane->submitted) == RH_NOT_READY)
+    if (rh_lane_peek(lane, lane->submitted) == RH_NOT_READY)
         *(bool *)context = true;
     return RH_OK;
 }

@@ -239,7 +239,7 @@ static rh_status search_lane(rh_lane *lane, void *context) {
     own->found =
         followed != 0 && pool->attributes[RH_POOL_FOLLOW_EVENTS] && reuse(lane, followed, own);
     if (!own->found && pool->attributes[RH_POOL_OPPORTUNISTIC])
-        (void)rh_lane_poll(lane, lane->submitted);
+        (void)rh_lane_peek(lane, lane->submitted);
     return own->found || --own->lanes_left == 0 ? RH_NOT_READY : RH_OK;
 }
 

@@ -190,7 +190,7 @@ static rh_status follow_blocking(rh_lane *other, void *context) {
         return RH_OK;
     // A stream that nobody waits for would stay active, and slow each of the null stream's calls.
     if (state->followed_by_null == other->submitted)
-        (void)rh_lane_poll(other, state->followed_by_null);
+        (void)rh_lane_peek(other, state->followed_by_null);
     return follow_once(context, other, &state->followed_by_null);
 }
 

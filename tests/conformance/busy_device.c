@@ -2,6 +2,8 @@
 #include "support/hip_test.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 
 typedef struct {
     size_t width, height; // Rows lie 3 bytes apart, and copies follow each other.
@@ -147,6 +149,53 @@ RH_TEST(a_thread_that_waits_in_a_free_holds_up_no_other) {
             test_buffer_destroy(made[kind]);
     }
     HIP_OK(hipStreamDestroy(stream));
+}
+
+// More than any stream holds.
+#define FLOOD_COMMANDS 1100000
+
+typedef struct {
+    hipStream_t stream;
+    void *word;
+    atomic_size_t queued;
+    atomic_bool stopping;
+} flood;
+
+static void *fill_stream(void *argument) {
+    flood *own = argument;
+    for (; !own->stopping && own->queued < FLOOD_COMMANDS; own->queued++)
+        HIP_OK(hipMemsetAsync(own->word, 0, 4, own->stream));
+    return NULL;
+}
+
+RH_TEST_HEAVY(a_full_stream_holds_up_its_own_thread_and_no_other) {
+    setenv("FAKE_CUDA_QUEUE_DEPTH", "1024", true);
+    if (test_running_on() == TEST_ON_REAL_GPU)
+        test_skip("NVIDIA's driver does not say whom a full stream holds up");
+    const test_buffer device = test_buffer_create(TEST_DEVICE, MIB);
+    const test_buffer pinned = test_buffer_create(TEST_PINNED, MIB);
+    hipStream_t other = test_stream_create(hipStreamNonBlocking);
+    flood own = {.stream = test_stream_create(hipStreamNonBlocking), .word = device.bytes};
+    test_gate *gate = test_stall(own.stream);
+    RH_AWAIT(__atomic_load_n(&gate->reached, __ATOMIC_ACQUIRE), "the kernel never started");
+    HIP_OK(hipFreeAsync(test_buffer_create(TEST_DEVICE, KIB).bytes, own.stream));
+    pthread_t thread;
+    RH_REQUIRE(pthread_create(&thread, NULL, fill_stream, &own) == 0, "no thread");
+    for (size_t seen = 0; seen == 0 || seen != own.queued; test_sleep_ms(100))
+        seen = own.queued;
+    RH_EXPECT(own.queued < FLOOD_COMMANDS, "the stream takes work without end");
+
+    void *block;
+    HIP_OK(hipMallocAsync(&block, MIB, other));
+    (void)test_buffer_create(TEST_REGISTERED, MIB);
+    queue_copies(&(workload){64, 1, 300}, pinned, device, other);
+    queue_copies(&(workload){3, 2000, 1}, pinned, device, other);
+    HIP_OK(test_launch_store(block, 1, other));
+    HIP_OK(hipStreamSynchronize(other));
+    own.stopping = true;
+    test_release(gate);
+    pthread_join(thread, NULL);
+    HIP_OK(hipDeviceSynchronize());
 }
 
 // The driver's frees wait for every kernel, and this one would be waiting for the calls after them.

@@ -13,6 +13,9 @@
 // Handing work to another thread takes longer than moving this much.
 #define INLINE_BYTES (64 * RH_KIB)
 #define STALL_SPIN (30 * RH_MICROSECOND)
+// Some 150 MiB of entries, and far more than a GPU's queue holds. A program that launches in a loop
+// and never waits would otherwise fill the machine.
+#define MOST_QUEUED ((size_t)1 << 20)
 
 typedef struct entry {
     struct entry *next;
@@ -25,6 +28,8 @@ struct rh_queue {
     rh_task task;
     pthread_mutex_t lock; // Guards the rest.
     entry *first, *last;  // Not yet taken by the thread.
+    size_t length;
+    pthread_cond_t has_room;
     bool running;
     bool abandoned; // Destroyed while its thread was on the way out, which then frees it.
 };
@@ -112,6 +117,9 @@ static entry *take_all(rh_queue *queue) {
     pthread_mutex_lock(&queue->lock);
     entry *first = queue->first;
     queue->first = queue->last = NULL;
+    if (queue->length == MOST_QUEUED)
+        pthread_cond_signal(&queue->has_room);
+    queue->length = 0;
     queue->running = first != NULL;
     const bool done_with = first == NULL && queue->abandoned;
     pthread_mutex_unlock(&queue->lock);
@@ -149,7 +157,9 @@ rh_status rh_cpu_queue_create(int unit, int priority, rh_queue **out) {
     pthread_once(&once, set_up);
     if ((*out = malloc(sizeof **out)) == NULL)
         return rh_out_of_records();
-    **out = (rh_queue){.task.run = drain, .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+    **out = (rh_queue){.task.run = drain,
+                       .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                       .has_room = PTHREAD_COND_INITIALIZER};
     return RH_OK;
 }
 
@@ -201,6 +211,8 @@ static bool is_brief(const entry *work) {
 }
 
 static rh_status append_locked(rh_queue *queue, entry *work) {
+    while (queue->length == MOST_QUEUED)
+        pthread_cond_wait(&queue->has_room, &queue->lock);
     if (!queue->running) {
         RH_TRY(rh_task_post(&queue->task));
         running_queues++;
@@ -208,6 +220,7 @@ static rh_status append_locked(rh_queue *queue, entry *work) {
     }
     *(queue->last != NULL ? &queue->last->next : &queue->first) = work;
     queue->last = work;
+    queue->length++;
     return RH_OK;
 }
 

@@ -6,6 +6,7 @@
 //   FAKE_CUDA_INIT_ERROR  The error that cuInit returns, such as 803.
 //   FAKE_CUDA_FAIL_CALL   Fails this call, counted from 1 among those that take memory or work.
 //   FAKE_CUDA_CORRUPT     With N, flips a bit in every Nth copy that the copy engines make.
+//   FAKE_CUDA_QUEUE_DEPTH With N, a call waits while its stream holds N pieces of work.
 //
 // A call that the real driver forbids is refused, and makes the process fail when it exits.
 #pragma once

@@ -96,6 +96,7 @@ static CUresult start(void) {
         return CUDA_ERROR_NO_DEVICE;
     fake.memory_bytes = setting("FAKE_CUDA_MEMORY_MIB", 8192) * RH_MIB;
     fake.corrupt_every = setting("FAKE_CUDA_CORRUPT", 0);
+    fake.most_queued = setting("FAKE_CUDA_QUEUE_DEPTH", 0);
     calls_until_failure = setting("FAKE_CUDA_FAIL_CALL", calls_until_failure);
     for (int i = 0; i < fake.device_count; i++)
         fake.devices[i].ordinal = i;

@@ -52,6 +52,7 @@ typedef struct {
     int device_count;
     size_t memory_bytes;
     size_t corrupt_every;
+    size_t most_queued;
     bool refuses_pins;
     fake_device devices[FAKE_MAX_DEVICES];
     fake_cuda_usage usage;

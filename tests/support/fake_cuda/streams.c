@@ -13,6 +13,7 @@ typedef struct {
     fake_device *device;
     rh_link work; // The first item stays while it runs.
     rh_link busy; // In busy_streams while it has work.
+    size_t length;
     bool destroyed;
 } fake_stream;
 
@@ -34,6 +35,7 @@ static void drain(rh_task *task) {
         if (device->fault == CUDA_SUCCESS)
             device->fault = result;
         rh_list_take_first(&stream->work);
+        stream->length--;
         free(work);
         fake_announce();
     }
@@ -46,6 +48,8 @@ static void drain(rh_task *task) {
 CUresult fake_enqueue(CUstream handle, const fake_work *model, size_t size) {
     fake_stream *stream = rh_handle_find(RH_HANDLE_STREAM, handle);
     FAKE_RULE(stream != NULL, FAKE_INVALID_HANDLE);
+    while (fake.most_queued > 0 && stream->length == fake.most_queued)
+        fake_wait();
     if (rh_list_empty(&stream->work)) {
         if (rh_task_post(&stream->task) != RH_OK)
             return FAKE_OUT_OF_MEMORY;
@@ -54,6 +58,7 @@ CUresult fake_enqueue(CUstream handle, const fake_work *model, size_t size) {
     fake_work *work = memcpy(fake_new(size), model, size);
     work->serial = ++last_serial;
     rh_list_append(&stream->work, &work->link);
+    stream->length++;
     return CUDA_SUCCESS;
 }
 
