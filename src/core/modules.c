@@ -174,6 +174,7 @@ void rh_module_add_managed(rh_module *module, void **slot, const void *initial, 
     pthread_mutex_lock(&registry.lock);
     storage->next = module->managed;
     module->managed = storage;
+    registry.version++;
     // Another thread's launch may have loaded the image between its registration and this.
     for (rh_device *device = NULL; (device = rh_device_next_open(device)) != NULL;)
         if (module->instances[device->ordinal] != NULL)
@@ -242,7 +243,7 @@ void rh_modules_load_all(rh_device *device) {
     RH_LIST_EACH (link, &registry.modules) {
         rh_module *module = RH_CONTAINER(link, rh_module, link);
         // An image that fails is tried again, and reported, when the program first needs it.
-        if (module->image != NULL && module->image->kernel_count > 0)
+        if (module->image != NULL && (module->image->kernel_count > 0 || module->managed != NULL))
             (void)load_locked(device, module);
     }
     state->modules_loaded = registry.version;

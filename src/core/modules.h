@@ -44,3 +44,9 @@ rh_status rh_kernel_find(rh_device *device, const void *key, rh_kernel *out);
 // Loads every image that is not loaded yet. Loading waits for the device's work, so this comes
 // before any work that might in turn wait for a later launch.
 void rh_modules_load_all(rh_device *device);
+
+// Comes before a device uses the memory: a managed variable is pinned when its image loads.
+static inline void rh_modules_load_for(rh_device *device, const rh_allocation *memory) {
+    if (memory->origin == RH_ORIGIN_VARIABLE && memory->kind == RH_MEM_MANAGED)
+        rh_modules_load_all(device);
+}

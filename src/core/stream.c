@@ -287,6 +287,7 @@ static rh_status submit_word(rh_stream *stream, rh_command_type type, const rh_w
     if ((uintptr_t)word->address % word->bytes != 0)
         return rh_fail(RH_BAD_ARGUMENT, "%p is not aligned to %u bytes", word->address,
                        word->bytes);
+    rh_modules_load_for(stream->device, &allocation);
     void *reached;
     if (allocation.origin == RH_ORIGIN_REGISTRATION)
         RH_TRY(rh_host_device_pointer(word->address, &reached));

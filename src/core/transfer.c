@@ -3,6 +3,7 @@
 #include "base/bulk.h"
 #include "copy/routes.h"
 #include "core/memory.h"
+#include "core/modules.h"
 #include "core/notes.h"
 #include "core/regions.h"
 #include "core/registration.h"
@@ -24,8 +25,8 @@ static rh_status check_registration(const char *name, rh_access access, place *o
     return RH_OK;
 }
 
-static rh_status locate(const rh_device *device, const rh_box *box, const rh_side *side,
-                        rh_access access, place *out) {
+static rh_status locate(rh_device *device, const rh_box *box, const rh_side *side, rh_access access,
+                        place *out) {
     const char *name = access == RH_ACCESS_READ ? "the source" : "the destination";
     void *base = side->base;
     if (base == NULL)
@@ -50,6 +51,7 @@ static rh_status locate(const rh_device *device, const rh_box *box, const rh_sid
     if (!rh_allocation_holds(memory, base, extent))
         return rh_fail(RH_BAD_ARGUMENT, "%s, %zu bytes at %p, runs past the %zu bytes at %p", name,
                        extent, base, memory->size, (void *)memory->base);
+    rh_modules_load_for(device, memory);
     return memory->origin == RH_ORIGIN_REGISTRATION ? check_registration(name, access, out) : RH_OK;
 }
 
@@ -155,7 +157,7 @@ static rh_status copy_in_null_stream_of(rh_device *owner, rh_stream *stream, con
 }
 
 rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, rh_call_mode mode) {
-    const rh_device *device = stream->device;
+    rh_device *device = stream->device;
     rh_lane *lane = rh_stream_lane(stream);
     place dst;
     place src;

@@ -6,6 +6,7 @@ target_link_libraries(conformance PRIVATE test_runner hip_test hsa-runtime64 amd
 
 add_executable(global_objects)
 rosehip_add_hip_source(global_objects programs/global_objects.hip)
+rosehip_add_hip_source(global_objects programs/lone_variable.hip)
 set_target_properties(global_objects PROPERTIES LINKER_LANGUAGE C)
 target_link_libraries(global_objects PRIVATE amdhip64)
 add_dependencies(conformance global_objects)

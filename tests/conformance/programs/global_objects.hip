@@ -19,6 +19,8 @@ __global__ void count() {
     shared_count++;
 }
 
+int *lone_variable();
+
 int main(int, char **argv) {
     if (shared_count != 3)
         return 1;
@@ -27,6 +29,10 @@ int main(int, char **argv) {
     const hipError_t status = hipGetDeviceCount(&devices);
     if (std::strcmp(argv[1], "without-devices") == 0)
         return shared_count == 10 && status == hipErrorNoDevice ? 0 : 2;
+    // A device reaches managed variables before the first launch too.
+    int *lone = lone_variable();
+    if (hipMemset(lone, 0, sizeof *lone) != hipSuccess || *lone != 0)
+        return 4;
     count<<<1, 1>>>();
     const bool counted = hipDeviceSynchronize() == hipSuccess && shared_count == 11;
     return buffer.status == hipSuccess && counted ? 0 : 3;
