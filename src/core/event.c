@@ -1,5 +1,6 @@
 #include "core/event.h"
 
+#include "core/modules.h"
 #include "core/observer.h"
 #include "core/state.h"
 
@@ -73,6 +74,8 @@ static rh_status follow(rh_event *event, rh_stream *stream) {
         return rh_shared_event_follow(event->shared, stream);
     const rh_stream_point point = event->point;
     rh_status status = event->device->backend->marker_query(event->marker);
+    if (status == RH_NOT_READY && stream->device != event->device)
+        rh_modules_load_all(stream->device);
     if (status == RH_NOT_READY)
         status = rh_stream_submit(
             stream, &(rh_command){.type = RH_COMMAND_FOLLOW, .marker = event->marker});

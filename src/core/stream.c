@@ -268,6 +268,8 @@ rh_status rh_stream_follow(rh_stream *later, rh_stream *earlier) {
         return RH_OK;
     RH_TRY(rh_stream_order(earlier));
     rh_lane *lane = rh_stream_lane(earlier);
+    if (later->device != earlier->device && lane->last_stall != 0)
+        rh_modules_load_all(later->device);
     RH_TRY(rh_lane_follow(rh_stream_lane(later), lane, lane->submitted));
     RH_NOTIFY(RH_NOTICE_STREAM_FOLLOWED, .stream = later, .other = earlier);
     return RH_OK;

@@ -216,3 +216,21 @@ RH_TEST_ALONE(the_first_launch_does_not_wait_for_a_stalled_stream) {
     raise_flag(&flag);
     HIP_OK(hipStreamDestroy(stalled));
 }
+
+RH_TEST_ALONE(the_first_launch_does_not_wait_for_a_stream_that_follows_another_device) {
+    if (test_device_count() < 2)
+        test_skip("needs two devices");
+    hipStream_t stalled = test_stream_create(hipStreamNonBlocking);
+    hipEvent_t event;
+    atomic_bool flag = false;
+    HIP_OK(hipEventCreate(&event));
+    HIP_OK(hipLaunchHostFunc(stalled, await_flag, &flag));
+    HIP_OK(hipEventRecord(event, stalled));
+    HIP_OK(hipSetDevice(1));
+    uint32_t *word = (void *)test_buffer_create(TEST_DEVICE, 4).bytes;
+    HIP_OK(hipStreamWaitEvent(test_stream_create(hipStreamNonBlocking), event, 0));
+    HIP_OK(test_launch_store(word, 42, NULL));
+    EXPECT_BYTES(word, &(uint32_t){42}, 4);
+    raise_flag(&flag);
+    HIP_OK(hipStreamDestroy(stalled));
+}
