@@ -30,6 +30,7 @@ typedef struct {
     size_t size; // As the program asked for it.
     uint64_t id; // Never used twice.
     void *owner; // The pool, registration or handle, as the origin says; else the maker's own.
+    uint64_t borrowers; // A bit for each other device that has been given work on it.
     rh_mem_kind kind;
     rh_origin origin;
     int device;     // For host memory, the device that was current when it was obtained.

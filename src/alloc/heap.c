@@ -256,6 +256,14 @@ bool rh_heap_edit_notes(const void *address, void (*edit)(rh_block_note **notes,
     return true;
 }
 
+void rh_heap_add_borrowers(const void *address, uint64_t borrowers) {
+    rh_block *block = lock_block(address);
+    if (block == NULL)
+        return;
+    block->allocation.borrowers |= borrowers;
+    pthread_mutex_unlock(&block->span->shard->lock);
+}
+
 static void push_note(rh_block_note **notes, void *context) {
     rh_block_note *note = context;
     note->next = *notes;

@@ -74,6 +74,9 @@ bool rh_heap_add_note(const void *address, rh_block_note *note);
 bool rh_heap_edit_notes(const void *address, void (*edit)(rh_block_note **notes, void *context),
                         void *context);
 
+// Does nothing unless a live block holds `address`.
+void rh_heap_add_borrowers(const void *address, uint64_t borrowers);
+
 // Freeing takes two steps, with any wait between them. This one hides the block that starts at
 // `base`, if its kind is among the bits of `kinds`; so of two frees, only one gets the block.
 rh_block *rh_heap_detach(const void *base, unsigned kinds, rh_allocation *out);

@@ -1,8 +1,11 @@
 #include "core/launch.h"
 
+#include "core/memory.h"
 #include "core/modules.h"
 #include "core/registration.h"
 #include "core/state.h"
+
+#include <string.h>
 
 static uint64_t volume(const uint32_t sizes[3]) {
     return (uint64_t)sizes[0] * sizes[1] * sizes[2];
@@ -53,6 +56,21 @@ static rh_status check_arguments(const rh_kernel_info *kernel, void *const *argu
     return RH_OK;
 }
 
+// Any argument of a pointer's size is taken for one. With one device open, nothing is lent.
+static void lend_arguments(const rh_device *device, const rh_kernel_info *kernel,
+                           void *const *arguments) {
+    if (rh_device_next_open(rh_device_next_open(NULL)) == NULL)
+        return;
+    for (uint32_t i = 0; i < kernel->param_count; i++) {
+        const void *address;
+        if (kernel->params[i].size != sizeof address)
+            continue;
+        memcpy((void *)&address, arguments[i], sizeof address);
+        const rh_allocation memory = rh_memory_find(address);
+        rh_memory_lend(&memory, device);
+    }
+}
+
 rh_status rh_kernel_launch(rh_stream *stream, const void *key, const rh_launch_shape *shape,
                            void *const *arguments) {
     rh_device *device = stream->device;
@@ -62,6 +80,7 @@ rh_status rh_kernel_launch(rh_stream *stream, const void *key, const rh_launch_s
     RH_TRY(check_arguments(kernel.info, arguments));
     if (shape->cooperative)
         RH_TRY(check_resident(device, &kernel, shape));
+    lend_arguments(device, kernel.info, arguments);
     rh_modules_load_all(device);
     RH_TRY(rh_stream_order(stream));
     RH_TRY(rh_lane_flush(rh_stream_lane(stream)));

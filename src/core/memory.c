@@ -30,6 +30,23 @@ rh_status rh_memory_alloc(rh_device *device, rh_mem_kind kind, size_t size, uint
     return status;
 }
 
+// A pool's block is freed in stream order, and the other origins have no free that waits.
+void rh_memory_lend_slowly(const rh_allocation *memory, const rh_device *device) {
+    if (memory->origin == RH_ORIGIN_HEAP)
+        rh_heap_add_borrowers(memory->base, UINT64_C(1) << device->ordinal);
+    else if (memory->origin == RH_ORIGIN_REGISTRATION || memory->origin == RH_ORIGIN_IMPORT)
+        rh_regions_add_borrowers(memory->base, UINT64_C(1) << device->ordinal);
+}
+
+rh_status rh_memory_wait_for_users(const rh_allocation *memory) {
+    for (uint64_t left = memory->borrowers; left != 0; left &= left - 1)
+        RH_TRY(rh_lanes_wait(rh_device_lanes(rh_device_at((int)rh_lowest_bit(left)))));
+    const rh_device *own = rh_device_at(memory->device);
+    RH_TRY(rh_lanes_wait(rh_device_lanes(own)));
+    RH_NOTIFY(RH_NOTICE_DEVICE_DONE, .device = own); // HIP promises no more than this.
+    return RH_OK;
+}
+
 rh_status rh_memory_detach(void *base, unsigned kinds, rh_block **block, rh_allocation *out) {
     static const char *const names[] = {[RH_MEM_PINNED] = "pinned",
                                         [RH_MEM_REGISTERED] = "registered",
@@ -63,7 +80,7 @@ static rh_status free_memory(void *base, unsigned kinds, bool may_be_in_use) {
     if (allocation.origin == RH_ORIGIN_POOL)
         status = rh_stream_null(device, &stream);
     else if (may_be_in_use)
-        status = rh_lanes_wait(rh_device_lanes(device));
+        status = rh_memory_wait_for_users(&allocation);
     if (status != RH_OK) {
         rh_heap_attach(block, &allocation);
         return status;
@@ -72,8 +89,6 @@ static rh_status free_memory(void *base, unsigned kinds, bool may_be_in_use) {
         rh_advice_withdraw(&allocation);
     if (stream != NULL)
         return rh_pool_free_block(stream, block, &allocation);
-    if (may_be_in_use)
-        RH_NOTIFY(RH_NOTICE_DEVICE_DONE, .device = device);
     if (rh_observing != NULL && rh_observing->release != NULL && device->backend->is_host)
         rh_observing->release(block);
     else

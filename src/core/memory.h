@@ -11,8 +11,9 @@
 rh_status rh_memory_alloc(rh_device *device, rh_mem_kind kind, size_t size, uint32_t flags,
                           void *owner, void **out);
 
-// Waits for every stream of the allocation's device, unless the block is a pool's. NULL is fine;
-// what is not the start of a live allocation of one of `kinds` is RH_BAD_ARGUMENT.
+// Waits for every stream of the allocation's device, and of any other that was given work on it,
+// unless the block is a pool's. NULL is fine; what is not the start of a live allocation of one of
+// `kinds` is RH_BAD_ARGUMENT.
 rh_status rh_memory_free(void *base, unsigned kinds);
 // The same without the wait, for a caller that knows that no work uses the block.
 rh_status rh_memory_free_unused(void *base, unsigned kinds);

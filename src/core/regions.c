@@ -51,3 +51,11 @@ bool rh_regions_find(const void *base, size_t size, rh_allocation *out) {
     pthread_rwlock_unlock(&lock);
     return region != NULL;
 }
+
+void rh_regions_add_borrowers(const void *address, uint64_t borrowers) {
+    pthread_rwlock_wrlock(&lock);
+    rh_allocation *region = rh_intervals_find(&regions, address, 1);
+    if (region != NULL)
+        region->borrowers |= borrowers;
+    pthread_rwlock_unlock(&lock);
+}

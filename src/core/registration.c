@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/pages.h"
 #include "core/memory.h"
-#include "core/observer.h"
 #include "core/regions.h"
 #include "core/state.h"
 
@@ -209,8 +208,7 @@ rh_status rh_host_unregister(void *base) {
     if (found.base != base)
         return rh_fail(RH_NOT_REGISTERED, "%p is %td bytes into the range registered at %p", base,
                        (char *)base - found.base, (void *)found.base);
-    RH_TRY(rh_lanes_wait(rh_device_lanes(rh_device_at(found.device))));
-    RH_NOTIFY(RH_NOTICE_DEVICE_DONE, .device = rh_device_at(found.device));
+    RH_TRY(rh_memory_wait_for_users(&found));
     return end(base);
 }
 

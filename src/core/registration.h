@@ -7,7 +7,7 @@
 #include "core/device.h"
 
 rh_status rh_host_register(rh_device *device, void *base, size_t size, uint32_t flags);
-// Waits for every stream of the device that was current at registration.
+// Waits as a free does. The range's device is the one that was current at registration.
 rh_status rh_host_unregister(void *base);
 
 // The address at which kernels reach pinned, registered or managed memory; it pins what is pending.

@@ -64,6 +64,16 @@ void rh_stream_note_followed(rh_stream *stream, rh_stream_point point);
 rh_ticket rh_stream_followed(const rh_stream *stream, rh_lane *other);
 rh_status rh_streams_destroy_all(rh_device *device);
 
+void rh_memory_lend_slowly(const rh_allocation *memory, const rh_device *device);
+
+// Comes before work on the memory is left in a stream of `device`, so that a free waits for it.
+static inline void rh_memory_lend(const rh_allocation *memory, const rh_device *device) {
+    if (memory->device != device->ordinal && (memory->borrowers >> device->ordinal & 1) == 0)
+        rh_memory_lend_slowly(memory, device);
+}
+
+// Waits for every stream of the memory's own device, and of those that it was lent to.
+rh_status rh_memory_wait_for_users(const rh_allocation *memory);
 // The first step of any free, with the cause when `base` cannot be freed.
 rh_status rh_memory_detach(void *base, unsigned kinds, rh_block **block, rh_allocation *out);
 

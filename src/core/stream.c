@@ -290,6 +290,7 @@ static rh_status submit_word(rh_stream *stream, rh_command_type type, const rh_w
         return rh_fail(RH_BAD_ARGUMENT, "%p is not aligned to %u bytes", word->address,
                        word->bytes);
     rh_modules_load_for(stream->device, &allocation);
+    rh_memory_lend(&allocation, stream->device);
     void *reached;
     if (allocation.origin == RH_ORIGIN_REGISTRATION)
         RH_TRY(rh_host_device_pointer(word->address, &reached));

@@ -156,6 +156,15 @@ static rh_status copy_in_null_stream_of(rh_device *owner, rh_stream *stream, con
     return rh_stream_follow(stream, theirs);
 }
 
+// As in CUDA, a plain copy between two devices comes after the earlier work of both.
+static rh_status follow_owner(rh_stream *stream, const place *own) {
+    rh_stream *theirs = NULL;
+    if (own->memory.kind != RH_MEM_DEVICE || own->local)
+        return RH_OK;
+    RH_TRY(rh_stream_null(rh_device_at(own->memory.device), &theirs));
+    return rh_stream_follow(stream, theirs);
+}
+
 rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, rh_call_mode mode) {
     rh_device *device = stream->device;
     rh_lane *lane = rh_stream_lane(stream);
@@ -169,6 +178,10 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
     rh_device *owner = mode == RH_CALL_PLAIN ? foreign_owner(&dst, &src) : NULL;
     if (owner != NULL)
         return copy_in_null_stream_of(owner, stream, box, direction);
+    if (mode == RH_CALL_PLAIN) {
+        RH_TRY(follow_owner(stream, &dst));
+        RH_TRY(follow_owner(stream, &src));
+    }
     pin_if_needed(&dst, &src);
     pin_if_needed(&src, &dst);
     RH_TRY(rh_stream_order(stream));
@@ -181,6 +194,10 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
                            .blocks = rh_copy_blocks(&dst.memory, &src.memory, mode),
                            .device_is_host = device->backend->is_host,
                            .fast_paths = !rh_settings_get()->direct};
+    if (!facts.blocks) {
+        rh_memory_lend(&dst.memory, device);
+        rh_memory_lend(&src.memory, device);
+    }
     // Two facts take time to learn, and each matters to one route alone.
     const rh_route first_choice = rh_copy_route(&facts);
     if (first_choice == RH_ROUTE_SNAPSHOT)
@@ -218,6 +235,8 @@ rh_status rh_fill(rh_stream *stream, const rh_box *box, rh_pattern pattern, rh_c
         rh_bulk_fill(&command.box, pattern);
         return RH_OK;
     }
+    if (!blocks)
+        rh_memory_lend(&dst.memory, stream->device);
     RH_TRY(rh_lane_submit(lane, &command));
     return blocks ? rh_lane_wait(lane, lane->submitted) : RH_OK;
 }

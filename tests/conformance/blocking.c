@@ -97,6 +97,22 @@ RH_TEST(a_plain_copy_waits_for_the_device_that_owns_the_memory) {
     test_buffer_destroy(word);
 }
 
+RH_TEST(a_plain_copy_between_devices_waits_for_both) {
+    if (test_device_count() < 2)
+        test_skip("needs two devices");
+    const test_buffer source = test_buffer_create(TEST_DEVICE, sizeof(uint32_t));
+    test_write_pattern(source.bytes, source.size, 1);
+    test_stall_briefly(NULL);
+    HIP_OK(test_launch_store((void *)source.bytes, 42, NULL));
+    HIP_OK(hipSetDevice(1));
+    const test_buffer target = test_buffer_create(TEST_DEVICE, source.size);
+    HIP_EXPECT(hipMemcpy(target.bytes, source.bytes, source.size, hipMemcpyDefault), hipSuccess);
+    HIP_OK(hipSetDevice(0));
+    EXPECT_BYTES(target.bytes, &(uint32_t){42}, target.size);
+    test_buffer_destroy(target);
+    test_buffer_destroy(source);
+}
+
 RH_TEST(a_download_into_pageable_memory_is_done_when_the_call_returns) {
     static const size_t sizes[] = {4, 64 * MIB};
     hipStream_t stream = test_stream_create(hipStreamDefault);
@@ -161,6 +177,41 @@ RH_TEST(a_free_waits_for_every_stream_of_its_device) {
         check_behaviour(gate, kind == TEST_PAGEABLE ? EITHER : BLOCKS);
     }
     HIP_OK(hipStreamDestroy(stream));
+}
+
+typedef enum { BY_COPY, BY_FILL, BY_KERNEL, BY_NOTHING, USE_COUNT } use;
+
+static void queue_use(use how, test_buffer buffer, test_buffer local, hipStream_t stream) {
+    if (how == BY_COPY)
+        HIP_OK(hipMemcpyAsync(local.bytes, buffer.bytes, buffer.size, hipMemcpyDefault, stream));
+    if (how == BY_FILL)
+        HIP_OK(hipMemsetAsync(buffer.bytes, 1, buffer.size, stream));
+    if (how == BY_KERNEL)
+        HIP_OK(test_launch_mix(local.bytes, buffer.bytes, buffer.size, stream));
+}
+
+// The memory would otherwise be handed out again, or unmapped, under that work.
+RH_TEST_ALONE(a_free_waits_for_another_device_only_if_that_was_given_the_memory) {
+    if (test_device_count() < 2)
+        test_skip("needs two devices");
+    static const test_kind kinds[] = {TEST_DEVICE, TEST_PINNED, TEST_REGISTERED};
+    HIP_OK(hipSetDevice(1));
+    HIP_OK(hipDeviceEnablePeerAccess(0, 0));
+    const test_buffer local = test_buffer_create(TEST_DEVICE, 4 * KIB);
+    hipStream_t stream = test_stream_create(hipStreamNonBlocking);
+    HIP_OK(hipSetDevice(0));
+    for (size_t i = 0; i < RH_COUNT(kinds); i++) {
+        // The driver's own unregistering waits for every device.
+        for (use how = 0; how < (kinds[i] == TEST_REGISTERED ? BY_NOTHING : USE_COUNT); how++) {
+            test_context("%s memory, use %d", test_kind_names[kinds[i]], how);
+            const test_buffer buffer = test_buffer_create(kinds[i], local.size);
+            test_gate *gate = how == BY_NOTHING ? test_stall(stream) : test_stall_briefly(stream);
+            queue_use(how, buffer, local, stream);
+            test_buffer_destroy(buffer);
+            check_behaviour(gate, how == BY_NOTHING ? RETURNS : BLOCKS);
+            HIP_OK(hipStreamSynchronize(stream));
+        }
+    }
 }
 
 RH_TEST(a_free_of_pool_memory_waits_for_nothing) {
