@@ -12,13 +12,15 @@ typedef struct rh_code rh_code;
 #define RH_BATCH_COPIES 128
 #define RH_BATCH_END UINT8_MAX
 
-// Linear copies for one kernel launch. A chain's copies run in order; chains run side by side.
+// Linear copies for a kernel. A chain's copies run in order; chains run side by side, except that
+// the late ones start once all the others are done.
 typedef struct {
     char *dst[RH_BATCH_COPIES];
     const char *src[RH_BATCH_COPIES];
     uint32_t size[RH_BATCH_COPIES];
-    uint8_t next[RH_BATCH_COPIES];  // The next copy in the same chain, or RH_BATCH_END.
-    uint8_t first[RH_BATCH_COPIES]; // The first copy of each chain.
+    uint8_t next[RH_BATCH_COPIES];       // The next copy in the same chain, or RH_BATCH_END.
+    uint8_t first[RH_BATCH_COPIES];      // The first copy of each chain.
+    uint64_t late[RH_BATCH_COPIES / 64]; // A bit for each chain.
     uint32_t chain_count;
     uint32_t largest; // Of the sizes.
 } rh_copy_chains;

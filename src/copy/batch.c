@@ -2,6 +2,8 @@
 
 #include "base/util.h"
 
+#include <string.h>
+
 // A chain runs on a single block, which moves this much in the time of a submission.
 #define LARGEST_CHAINED (32 * RH_KIB)
 
@@ -11,6 +13,7 @@ typedef struct {
 
 void rh_batch_clear(rh_batch *batch) {
     batch->count = batch->chains.chain_count = batch->chains.largest = 0;
+    memset(batch->chains.late, 0, sizeof batch->chains.late);
     batch->written = batch->read = (rh_bounds){UINTPTR_MAX, 0};
 }
 
@@ -89,4 +92,9 @@ bool rh_batch_add(rh_batch *batch, char *dst, const char *src, uint32_t size) {
     extend(&batch->written, dst, size);
     extend(&batch->read, src, size);
     return true;
+}
+
+void rh_batch_delay_latest(rh_batch *batch) {
+    const unsigned chain = batch->chain_of[batch->count - 1];
+    batch->chains.late[chain / 64] |= UINT64_C(1) << chain % 64;
 }

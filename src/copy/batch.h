@@ -21,3 +21,5 @@ void rh_batch_clear(rh_batch *batch);
 // Returns false when the copy must go in a later batch. An empty batch takes any copy whose two
 // ranges are apart.
 bool rh_batch_add(rh_batch *batch, char *dst, const char *src, uint32_t size);
+// Makes the chain of the copy that was added last a late one.
+void rh_batch_delay_latest(rh_batch *batch);

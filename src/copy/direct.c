@@ -62,9 +62,8 @@ static rh_status send_batch_locked(rh_lane *lane) {
         return RH_OK;
     for (uint32_t i = 0; i < lane->batch->count; i++) {
         const rh_box box = rh_box_linear(chains->dst[i], chains->src[i], chains->size[i]);
-        if (send_to_engines_locked(lane, &box) !=
-            RH_OK) // Its call has already said that it will run.
-            return rh_fault_note(RH_DEVICE_FAULT);
+        if (send_to_engines_locked(lane, &box) != RH_OK)
+            return rh_fault_note(RH_DEVICE_FAULT); // Its call has already said that it will run.
     }
     return RH_OK;
 }
@@ -109,33 +108,35 @@ void rh_lanes_flush_overdue(rh_timer *timer) {
         rh_timer_arm(timer);
 }
 
-static bool add_to_batch_locked(rh_lane *lane, const rh_box *box) {
+static bool add_to_batch_locked(rh_lane *lane, const rh_box *box, rh_reach reach) {
     if (!rh_batch_add(lane->batch, box->dst.base, box->src.base, (uint32_t)box->width))
         return false;
+    if (reach == RH_REACH_FLAG)
+        rh_batch_delay_latest(lane->batch);
     rh_lane_take_ticket_locked(lane);
     return true;
 }
 
-static bool start_holding_locked(rh_lane *lane, const rh_box *box, uint64_t now) {
+static bool start_holding_locked(rh_lane *lane, const rh_box *box, rh_reach reach, uint64_t now) {
     if (!kernels_allowed(lane) ||
         (lane->batch == NULL && (lane->batch = malloc(sizeof *lane->batch)) == NULL))
         return false;
     rh_batch_clear(lane->batch);
-    add_to_batch_locked(lane, box);
+    add_to_batch_locked(lane, box, reach);
     lane->held_since = now;
     atomic_store_explicit(&lane->lanes->latest_hold, now, memory_order_relaxed);
     return true;
 }
 
-static rh_status small_copy_locked(rh_lane *lane, const rh_box *box) {
+static rh_status small_copy_locked(rh_lane *lane, const rh_box *box, rh_reach reach) {
     const bool holding = lane->held_since != 0;
-    if (holding && add_to_batch_locked(lane, box))
+    if (holding && add_to_batch_locked(lane, box, reach))
         return RH_OK;
     RH_TRY(send_batch_locked(lane));
     const uint64_t now = rh_now();
     const bool in_series = holding || (lane->series > 0 && now - lane->series_time < SERIES_GAP);
     atomic_store_explicit(&lane->series, in_series ? lane->series + 1 : 1, memory_order_relaxed);
-    if (in_series && start_holding_locked(lane, box, now))
+    if (in_series && start_holding_locked(lane, box, reach, now))
         return rh_timer_arm(&lane->lanes->flush_timer) ? RH_OK : send_batch_locked(lane);
     lane->series_time = now;
     rh_lane_take_ticket_locked(lane);
@@ -162,7 +163,7 @@ rh_status rh_copy_direct(rh_lane *lane, const rh_box *box, rh_reach reach) {
         check_work_ahead(lane);
     pthread_mutex_lock(&lane->lock);
     const rh_status status = carrier == RH_CARRIER_BATCH
-                                 ? small_copy_locked(lane, box)
+                                 ? small_copy_locked(lane, box, reach)
                                  : lone_copy_locked(lane, box, reach, carrier);
     pthread_mutex_unlock(&lane->lock);
     return status;

@@ -34,8 +34,12 @@ rh_route rh_copy_route(const rh_copy_facts *facts);
 typedef enum {
     RH_REACH_NONE,   // A kernel must not copy it.
     RH_REACH_LINK,   // One side is pinned host memory.
+    RH_REACH_FLAG,   // The same, and the host may be polling the destination for earlier copies.
     RH_REACH_DEVICE, // Both are the device's own.
 } rh_reach;
+
+// A download of at most this size may be a flag, which says that the data before it has arrived.
+#define RH_FLAG_BYTES 8
 
 typedef enum {
     RH_CARRIER_ENGINES,

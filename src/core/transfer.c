@@ -97,10 +97,13 @@ static bool kernel_reaches(const place *own) {
     return !own->aliased && kind != RH_MEM_MANAGED && (kind != RH_MEM_DEVICE || own->local);
 }
 
-static rh_reach reach_of(const rh_device *device, const place *dst, const place *src) {
+static rh_reach reach_of(const rh_device *device, const place *dst, const place *src,
+                         size_t bytes) {
     if (!device->backend->has_copy_kernels || !kernel_reaches(dst) || !kernel_reaches(src))
         return RH_REACH_NONE;
-    return dst->local && src->local ? RH_REACH_DEVICE : RH_REACH_LINK;
+    if (!dst->local)
+        return bytes <= RH_FLAG_BYTES ? RH_REACH_FLAG : RH_REACH_LINK;
+    return src->local ? RH_REACH_DEVICE : RH_REACH_LINK;
 }
 
 static rh_status take_route(rh_lane *lane, const rh_box *box, const rh_copy_facts *facts,
@@ -205,7 +208,7 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
     if (first_choice == RH_ROUTE_UPLOAD && facts.blocks)
         facts.plain_source = has_plain_source(&simple);
     return take_route(lane, &simple, &facts,
-                      facts.fast_paths ? reach_of(device, &dst, &src) : RH_REACH_NONE);
+                      facts.fast_paths ? reach_of(device, &dst, &src, facts.bytes) : RH_REACH_NONE);
 }
 
 rh_status rh_fill(rh_stream *stream, const rh_box *box, rh_pattern pattern, rh_call_mode mode) {

@@ -165,6 +165,32 @@ RH_TEST(queued_copies_finish_with_no_further_call) {
     series_finish(self);
 }
 
+RH_TEST(a_downloaded_flag_arrives_after_the_data_queued_before_it) {
+    const size_t piece = 128 * KIB, data = 32 * piece;
+    const test_buffer device = test_buffer_create(TEST_DEVICE, data + 4);
+    const test_buffer pinned = test_buffer_create(TEST_PINNED, device.size);
+    hipStream_t stream = test_stream_create(hipStreamNonBlocking);
+    for (uint32_t round = 1; round <= 20; round++) {
+        const uint32_t word = round * 0x01010101;
+        HIP_OK(hipMemsetAsync(device.bytes, (int)round, device.size, stream));
+        memset(pinned.bytes, 0, pinned.size);
+        HIP_OK(hipStreamSynchronize(stream));
+        for (size_t at = 0; at <= data; at += piece)
+            HIP_OK(hipMemcpyAsync(pinned.bytes + at, device.bytes + at, at < data ? piece : 4,
+                                  hipMemcpyDeviceToHost, stream));
+        const double deadline = test_seconds() + TEST_PATIENCE_SECONDS;
+        while (!test_equal_meanwhile(pinned.bytes + data, (const void *)&word, 4))
+            RH_REQUIRE(test_seconds() < deadline, "the flag never came");
+        for (size_t end = piece; end <= data; end += piece)
+            RH_EXPECT(test_equal_meanwhile(pinned.bytes + end - 4, (const void *)&word, 4),
+                      "the flag came before the bytes at %zu", end - 4);
+        HIP_OK(hipStreamSynchronize(stream));
+    }
+    HIP_OK(hipStreamDestroy(stream));
+    test_buffer_destroy(pinned);
+    test_buffer_destroy(device);
+}
+
 RH_TEST(an_event_covers_the_copies_queued_before_it) {
     series *self = series_start();
     hipStream_t other = test_stream_create(hipStreamNonBlocking), first = self->stream;

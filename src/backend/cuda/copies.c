@@ -41,11 +41,32 @@ static rh_status launch(const rh_queue *queue, CUfunction function, size_t block
                    NULL);
 }
 
-rh_status rh_cuda_kernel_chains(const rh_queue *queue, const rh_copy_chains *chains) {
+static rh_status launch_chains(const rh_queue *queue, const rh_copy_chains *chains) {
     const size_t parts = rh_min(rh_divide_up(chains->largest, RH_KERNEL_TILE_BYTES),
                                 MOST_CHAIN_BLOCKS / chains->chain_count);
     return launch(queue, rh_gpus[queue->unit].copy_chains, chains->chain_count, parts,
                   (void *[]){(void *)chains});
+}
+
+// Launches those chains that are late, or those that are not.
+static rh_status launch_some(const rh_queue *queue, const rh_copy_chains *chains, bool late) {
+    rh_copy_chains some = *chains;
+    some.chain_count = 0;
+    for (uint32_t chain = 0; chain < chains->chain_count; chain++)
+        if ((chains->late[chain / 64] >> chain % 64 & 1) == late)
+            some.first[some.chain_count++] = chains->first[chain];
+    return some.chain_count > 0 ? launch_chains(queue, &some) : RH_OK;
+}
+
+rh_status rh_cuda_kernel_chains(const rh_queue *queue, const rh_copy_chains *chains) {
+    uint32_t late_count = 0;
+    for (size_t i = 0; i < RH_COUNT(chains->late); i++)
+        late_count += (uint32_t)__builtin_popcountll(chains->late[i]);
+    if (late_count == 0 || late_count == chains->chain_count)
+        return launch_chains(queue, chains);
+    RH_TRY(launch_some(queue, chains, false));
+    // Half the copies are on their way, so the caller cannot send them again.
+    return launch_some(queue, chains, true) == RH_OK ? RH_OK : rh_fault_note(RH_DEVICE_FAULT);
 }
 
 static uint32_t widest_element(const rh_box *box) {
