@@ -31,7 +31,7 @@ typedef enum { RH_IMPORT_BY_HANDLE, RH_IMPORT_BY_POOL } rh_import_way;
 // `token` may hold any bytes; one of this process's own is RH_BAD_CONTEXT. Opening a block again
 // gives the same address, and closes are counted.
 rh_status rh_ipc_open(rh_device *device, const rh_ipc_token *token, rh_import_way way, void **out);
-// Takes any address in the block. Waits for every stream of the device that opened it.
+// Takes any address in the block. Waits as a free does.
 rh_status rh_ipc_close(const void *address);
 rh_status rh_ipc_close_unused(const void *address);
 

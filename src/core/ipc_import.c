@@ -4,6 +4,7 @@
 #include "core/ipc.h"
 #include "core/memory.h"
 #include "core/regions.h"
+#include "core/state.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -159,7 +160,7 @@ rh_status rh_ipc_close_unused(const void *address) {
 rh_status rh_ipc_close(const void *address) {
     const rh_allocation block = rh_memory_find(address);
     if (block.origin == RH_ORIGIN_IMPORT)
-        RH_TRY(rh_device_synchronize(rh_device_at(block.device)));
+        RH_TRY(rh_memory_wait_for_users(&block));
     return rh_ipc_close_unused(address);
 }
 
