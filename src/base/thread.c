@@ -17,6 +17,8 @@ typedef struct {
     void *argument;
 } thread_start;
 
+// Shared by those who are making a thread, which the kernel counts before `own_threads` does.
+static pthread_rwlock_t starting = PTHREAD_RWLOCK_INITIALIZER;
 static atomic_uint own_threads;
 
 static void *enter(void *argument) {
@@ -52,6 +54,7 @@ static int create(thread_start *start) {
 }
 
 static void forget_threads(void) {
+    pthread_rwlock_init(&starting, NULL);
     own_threads = 0;
 }
 
@@ -61,7 +64,11 @@ static void set_up(void) {
 
 bool rh_thread_is_programs_only(void) {
     struct stat folder; // It has a link for each thread, and two of its own.
-    return stat("/proc/self/task", &folder) == 0 && folder.st_nlink == 2 + 1 + own_threads;
+    pthread_rwlock_wrlock(&starting);
+    const bool only =
+        stat("/proc/self/task", &folder) == 0 && folder.st_nlink == 2 + 1 + own_threads;
+    pthread_rwlock_unlock(&starting);
+    return only;
 }
 
 rh_status rh_thread_start(const char *name, void *(*main)(void *), void *argument) {
@@ -71,11 +78,12 @@ rh_status rh_thread_start(const char *name, void *(*main)(void *), void *argumen
     *start = (thread_start){name, main, argument};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_up);
+    pthread_rwlock_rdlock(&starting);
     const int error = create(start);
-    if (error == 0) {
-        own_threads++;
+    own_threads += error == 0;
+    pthread_rwlock_unlock(&starting);
+    if (error == 0)
         return RH_OK;
-    }
     free(start);
     return rh_fail(RH_NO_MEMORY, "cannot start a thread: %s", strerror(error));
 }
