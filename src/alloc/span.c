@@ -50,6 +50,7 @@ rh_status rh_span_create(void *base, size_t size, bool poisons, rh_span **out) {
         span->base = base;
         span->poisons = poisons;
         span->whole = (rh_range){.size = size};
+        span->cell_shift = rh_highest_bit(RH_MAX_BYTES); // One cell, should it never get more.
         point_granules_locked(span, span);
     }
     pthread_mutex_unlock(&table.lock);
