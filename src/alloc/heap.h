@@ -31,8 +31,8 @@ typedef struct {
     rh_provider provider;
     rh_heap_policy policy;
     size_t limit; // On the bytes of all spans; 0 for none.
-    rh_heap
-        *parent; // Where idle spans come from before the provider is asked, and go when trimmed.
+    // Where idle spans come from before the provider is asked, and go when trimmed.
+    rh_heap *parent;
     // Either is charged, or neither: for the heap's live blocks, or for its spans.
     rh_budget *block_budget, *span_budget;
 } rh_heap_config;

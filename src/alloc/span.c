@@ -36,9 +36,7 @@ static void point_granules_locked(const rh_span *span, rh_span *target) {
 static rh_span *take_record_locked(void) {
     if (rh_list_empty(&table.spare))
         return calloc(1, sizeof(rh_span));
-    rh_span *span = RH_CONTAINER(table.spare.next, rh_span, link);
-    rh_list_remove(&span->link);
-    return span;
+    return RH_CONTAINER(rh_list_take_first(&table.spare), rh_span, link);
 }
 
 rh_status rh_span_create(void *base, size_t size, bool poisons, rh_span **out) {

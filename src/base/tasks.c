@@ -77,8 +77,7 @@ static rh_task *next_task(void) {
     while (alive && rh_list_empty(&tasks.waiting))
         alive = sleep_locked();
     if (alive) {
-        task = RH_CONTAINER(tasks.waiting.next, rh_task, link);
-        rh_list_remove(&task->link);
+        task = RH_CONTAINER(rh_list_take_first(&tasks.waiting), rh_task, link);
         tasks.seekers--;
         tasks.any_waiting = !rh_list_empty(&tasks.waiting);
         if (tasks.any_waiting)

@@ -8,7 +8,7 @@
 #include "core/state.h"
 
 #define STAGING_BYTES (128 * RH_MIB)
-// A span goes back after two or three seconds without use.
+// A span goes back after one or two seconds without use.
 #define SWEEP_PERIOD RH_SECOND
 #define IDLE_PERIODS 2
 // A heap that must grow first sheds idle spans beyond this share of its memory, so that a program
