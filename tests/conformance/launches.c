@@ -71,7 +71,7 @@ RH_TEST_ALONE(after_a_kernel_fault_the_process_lives_and_every_call_gives_that_f
     const test_buffer device = test_buffer_create(TEST_DEVICE, 4 * MIB);
     hipStream_t stream = test_stream_create(hipStreamNonBlocking);
     void *block;
-    HIP_OK(test_launch_store(forbidden, 1, NULL));
+    (void)test_launch_store(forbidden, 1, NULL); // It may have faulted by the time it returns.
     HIP_EXPECT(hipDeviceSynchronize(), hipErrorIllegalAddress);
     HIP_EXPECT(hipMalloc(&block, 1), hipErrorIllegalAddress);
     HIP_EXPECT(hipMemcpyAsync(&block, device.bytes, 8, hipMemcpyDefault, stream),
@@ -85,7 +85,7 @@ RH_TEST_ALONE(a_download_behind_a_kernel_fault_ends_with_that_fault) {
     const test_buffer device = test_buffer_create(TEST_DEVICE, 40 * MIB);
     uint8_t *host = test_map(device.size);
     test_stall_briefly(NULL);
-    HIP_OK(test_launch_store(forbidden, 1, NULL));
+    (void)test_launch_store(forbidden, 1, NULL); // It may have faulted by the time it returns.
     HIP_EXPECT(hipMemcpy(host, device.bytes, device.size, hipMemcpyDeviceToHost),
                hipErrorIllegalAddress);
 }
