@@ -48,7 +48,8 @@ typedef struct {
     options result;
     bool as_clang;
     const char *language; // From -x, or NULL.
-    const char *level;    // The last -O flag.
+    const char *level;    // The last -O flag that reaches device code.
+    bool host_has_level;
     bool has_32_lanes;
     bool has_64_lanes;
     bool forces_64_lanes;
@@ -134,7 +135,7 @@ static void note_sanitizers(parser *self, const char *flag) {
 static void note_flag(parser *self, const char *flag) {
     options *result = &self->result;
     if (text_starts(flag, "-O"))
-        self->level = flag;
+        self->host_has_level = true;
     else if (text_among(flag, "-g -g1 -g2 -g3 -ggdb* -gdwarf* -gline-tables-only -g0"))
         result->debug = !text_ends(flag, "0");
     else if (text_among(flag, "-fsanitize=* -fno-sanitize=* -fsanitize-recover* "
@@ -209,6 +210,8 @@ static void take_flag(parser *self, const char *flag, const char *value) {
     const bool for_amd = value != NULL && text_among(value, "-amdgpu-* --amdgpu-*");
     if (for_amd || text_among(flag, ignored) || take_own_flag(self, flag, value))
         return;
+    if (for_device && text_starts(flag, "-O"))
+        self->level = flag;
     if (for_host) {
         note_flag(self, flag);
         if (!text_among(flag, "-M* -Wp,*"))
@@ -228,10 +231,9 @@ static void settle_level(parser *self) {
     result->lowering.optimise_ptx = !unoptimised;
     // As with ROCm, kernels are optimised unasked. A bare -g, though, is there for the debugger.
     result->lowering.optimise_cpu = !unoptimised && (self->level != NULL || !result->debug);
-    if (self->level != NULL)
-        return;
-    list_add(&result->device_flags, "-O3");
-    if (!result->debug && !self->as_clang)
+    if (self->level == NULL)
+        list_add(&result->device_flags, "-O3");
+    if (!self->host_has_level && !result->debug && !self->as_clang)
         list_add(&result->host_flags, "-O3");
 }
 
