@@ -49,8 +49,9 @@ typedef struct {
 
 // Whether the wait is over, by one read of the word.
 static inline bool rh_word_reached(const rh_word *word) {
-    const uint64_t read = word->bytes == 4 ? *(volatile uint32_t *)word->address
-                                           : *(volatile uint64_t *)word->address;
+    const uint64_t read =
+        word->bytes == 4 ? __atomic_load_n((volatile uint32_t *)word->address, __ATOMIC_RELAXED)
+                         : __atomic_load_n((volatile uint64_t *)word->address, __ATOMIC_RELAXED);
     switch (word->until) {
     case RH_UNTIL_AT_LEAST:
         return (read & word->mask) >= word->value;

@@ -32,6 +32,8 @@ struct rh_queue {
     pthread_cond_t has_room;
     bool running;
     bool abandoned; // Destroyed while its thread was on the way out, which then frees it.
+    // The thread's alone. A leak check cannot see that thread's stack while a kernel is on another.
+    entry *current;
 };
 
 static atomic_uint running_queues;
@@ -147,8 +149,10 @@ static entry *finish(rh_queue *queue, entry *work) {
 
 static void drain(rh_task *task) {
     rh_queue *queue = RH_CONTAINER(task, rh_queue, task);
-    for (entry *work = take_all(queue); work != NULL; work = finish(queue, work))
+    for (entry *work = take_all(queue); work != NULL; work = finish(queue, work)) {
+        queue->current = work;
         execute(&work->command, work->point, work->params);
+    }
 }
 
 rh_status rh_cpu_queue_create(int unit, int priority, rh_queue **out) {
