@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 // The end of a failed test's output is where the cause is.
-#define MAX_OUTPUT_SHOWN 6000
+#define MAX_OUTPUT_SHOWN 8000
 
 static const char usage[] =
     "usage: %s [--list] [--verbose] [--light] [--timeout SECONDS] [WORD | ^WORD]...\n"
