@@ -28,5 +28,5 @@ typedef struct {
     lower_options lowering;
 } options;
 
-// `as_clang` says that .cpp files are plain C++, and that nothing is optimised unasked.
+// `as_clang` says that .cpp files are plain C++, and that host code is not optimised unasked.
 options options_parse(const list *words, bool as_clang);

@@ -22,9 +22,9 @@ static void write_ptx_object(const program *self, const char *path) {
 }
 
 // LLVM 19's code generator has been seen to loop for ever on rare vector code. These allow about
-// twenty times the processor time that it needs otherwise.
+// ten times the processor time that it needs otherwise.
 #define VECTOR_SECONDS 10
-#define VECTOR_INSTRUCTIONS_A_SECOND 200
+#define VECTOR_INSTRUCTIONS_A_SECOND 100
 
 static _Noreturn void write_vector_objects(const program *self, void *const *paths) {
     const list flat = vector_prepare(self);
