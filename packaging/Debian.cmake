@@ -21,6 +21,8 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS
     "rosehip-runtime (= ${PROJECT_VERSION}), clang-19, g++, libllvm19, lld-19")
 # For -fsanitize=, and the source lines of its reports.
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_RECOMMENDS "libclang-rt-19-dev, llvm-19")
+# For -fopenmp. It replaces the OpenMP of any other LLVM release.
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SUGGESTS libomp-19-dev)
 
 set(CPACK_OUTPUT_CONFIG_FILE ${PROJECT_BINARY_DIR}/CPackConfig.cmake)
 include(CPack)
