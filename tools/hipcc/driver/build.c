@@ -77,9 +77,13 @@ static void compile_hip(const options *chosen, const source *file, const char *o
     if (chosen->relocatable || seems_to_have_kernels(file))
         side = start_device_side(chosen, file);
     run_host_pass(chosen, file, output);
-    const bytes host = file_try_read(output); // It may be /dev/null.
-    const char *id = host.data == NULL ? NULL : object_registered_unit(host);
-    if (id == NULL && (!chosen->relocatable || host.data == NULL)) {
+    const bytes host = file_try_read(output);
+    if (host.data == NULL) { // Such as /dev/null: only the errors are wanted.
+        finish_device_side(side.process != 0 ? side : start_device_side(chosen, file));
+        return;
+    }
+    const char *id = object_registered_unit(host);
+    if (id == NULL && !chosen->relocatable) {
         if (side.process != 0)
             process_cancel(side.process);
         return;
