@@ -126,6 +126,22 @@ __global__ void keep_local_arrays(int *out, int count) {
     out[threadIdx.x] = local[threadIdx.x % count] + local[count - 1];
 }
 
+// Threads claim ranges of different lengths from one counter, and mark each place that they got.
+__global__ void claim_places(int *out) {
+    if (threadIdx.x % 3 == 0)
+        return;
+    const int length = static_cast<int>(threadIdx.x % 3);
+    const int first = atomicAdd(&out[0], length);
+    for (int i = 0; i < length; i++)
+        atomicAdd(&out[1 + first + i], 1);
+}
+
+static void check_claims() {
+    std::vector<int> expected(1 + 2 * 90, 1);
+    expected[0] = 2 * 90;
+    EXPECT(run(claim_places, 2, 90, expected.size()) == expected);
+}
+
 // More than PTX can declare, beside dynamic shared memory.
 __global__ void fill_large_shared(int *out) {
     __shared__ int large[15000];
@@ -193,6 +209,7 @@ static void check_wrapping_index() {
 int main() {
     check_waiting();
     check_variables();
+    check_claims();
     check_large_shared();
     const auto read = run(read_parameters, 1, 7, 8, true, Mixed{1, 2, true, {0, 0, 0, 0, 0, 0, 30}},
                           char{5}, __int128{3} << 100);

@@ -73,13 +73,34 @@ static LLVMValueRef reduce(widener *self, const combiner *how, LLVMValueRef valu
     return INTRINSIC(self, how->reduction, type, values_or_else(self, vector, filler));
 }
 
+// For each lane, the sum of the active lanes before it.
+static LLVMValueRef sums_before(widener *self, LLVMValueRef value) {
+    LLVMValueRef own = values_vector(self, value);
+    LLVMValueRef zeros = LLVMConstNull(LLVMTypeOf(own));
+    own = values_or_else(self, own, zeros);
+    LLVMValueRef sums = own;
+    for (unsigned distance = 1; distance < self->lanes; distance *= 2)
+        sums = LLVMBuildAdd(builder, sums,
+                            values_shuffle(zeros, sums, self->lanes, self->lanes - distance, 1, 1),
+                            "");
+    return LLVMBuildSub(builder, sums, own, "");
+}
+
 void atomics_widen(widener *self, LLVMValueRef atomic) {
     const combiner *how = combiner_of(atomic);
     LLVMValueRef address = LLVMGetOperand(atomic, 0);
-    if (how != NULL && LLVMGetFirstUse(atomic) == NULL && shapes_is_uniform(self->facts, address))
-        update(self, atomic,
-               (LLVMValueRef[]){values_get(self, address, PART_BASE),
-                                reduce(self, how, LLVMGetOperand(atomic, 1))});
-    else
+    LLVMValueRef value = LLVMGetOperand(atomic, 1);
+    const bool is_read = LLVMGetFirstUse(atomic) != NULL;
+    if (how == NULL || !shapes_is_uniform(self->facts, address) ||
+        (is_read && how->opcode != LLVMAdd)) {
         values_define(self, atomic, (wide){{[PART_VECTOR] = serial_run(self, atomic, update)}});
+        return;
+    }
+    LLVMValueRef old =
+        update(self, atomic,
+               (LLVMValueRef[]){values_get(self, address, PART_BASE), reduce(self, how, value)});
+    if (is_read)
+        values_define(self, atomic,
+                      (wide){{[PART_VECTOR] = LLVMBuildAdd(builder, values_splat(self, old),
+                                                           sums_before(self, value), "")}});
 }
