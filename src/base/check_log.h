@@ -62,8 +62,8 @@ typedef struct {
 
 typedef struct {
     _Atomic uint64_t finding_count; // Goes on counting past the limit.
-    atomic_bool attached;           // Some process loaded this release of the runtime.
-    atomic_bool host_unwatched;     // One of them has no AddressSanitizer.
+    atomic_uint processes;          // That loaded this release of the runtime.
+    atomic_uint watched_processes;  // Whose host code could be watched.
     atomic_bool kernels_unwatched;  // A kernel ran whose accesses could not be seen.
     atomic_bool out_of_memory;      // The checker ended a process for lack of it.
     rh_check_finding findings[RH_CHECK_FINDINGS];

@@ -6,6 +6,8 @@
 #include <stddef.h>
 
 typedef struct {
+    // Comes before the constructors, if the program itself has the calling side.
+    void (*announce)(void);
     // The code at `site` touches poisoned bytes. False when the checker did not poison them.
     bool (*access)(const void *address, size_t size, bool writes, const void *site);
     // The sanitizer is about to print a report.

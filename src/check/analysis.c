@@ -1,7 +1,5 @@
 #include "check/analysis.h"
 
-#include <stdlib.h>
-
 // How many touches of one allocation a stream is remembered for, until the host waits for it.
 #define TRAIL_LENGTH 1024
 // How far back in a trail a touch looks for one that it repeats.
@@ -52,7 +50,7 @@ static void drop(trail *from, rh_touch *touch) {
     from->count--;
     rh_bytes_destroy(touch->bytes.set);
     rh_op_release(touch->op);
-    free(touch);
+    rh_check_free(touch);
 }
 
 // Drops the touches that the host had waited for before `op`; with NULL, all.
@@ -67,7 +65,7 @@ static void prune(rh_record *record, const rh_op *op) {
         }
         if (old->count == 0) {
             rh_list_remove(each);
-            free(old);
+            rh_check_free(old);
         }
     }
 }
@@ -83,7 +81,7 @@ static void free_displaced(void) {
     const uint64_t time = rh_list_empty(&queue) ? UINT64_MAX : next->moment.time;
     for (rh_record *record; (record = rh_records_take_displaced(time)) != NULL;) {
         clear(record);
-        free(record);
+        rh_check_free(record);
     }
 }
 

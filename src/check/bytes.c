@@ -3,8 +3,6 @@
 #include "base/util.h"
 #include "check/state.h"
 
-#include <stdlib.h>
-
 // A chunk's bits fill two pages, and a GiB needs a table of 128 KiB.
 #define CHUNK_BYTES (64 * RH_KIB)
 
@@ -27,8 +25,8 @@ rh_bytes *rh_bytes_create(size_t size) {
 void rh_bytes_destroy(rh_bytes *set) {
     for (size_t i = 0; set != NULL && i * CHUNK_BYTES < set->size; i++)
         if (set->chunks[i] != &full)
-            free(set->chunks[i]);
-    free(set);
+            rh_check_free(set->chunks[i]);
+    rh_check_free(set);
 }
 
 static word *open_chunk(rh_bytes *set, size_t index, size_t added) {
@@ -38,13 +36,13 @@ static word *open_chunk(rh_bytes *set, size_t index, size_t added) {
     if (atomic_compare_exchange_strong(&set->chunks[index], &found, made))
         return made;
     if (made != &full)
-        free(made);
+        rh_check_free(made);
     return found;
 }
 
 // They lie in one word. Reading first spares most accesses the locked instruction.
 static void set_bits(word *chunk, size_t offset, size_t count) {
-    const uint64_t bits = ~UINT64_C(0) >> (64 - count) << offset % 64;
+    const uint64_t bits = ~UINT64_C(0) >> (64 - count) % 64 << offset % 64;
     if ((atomic_load_explicit(&chunk[offset / 64], memory_order_relaxed) & bits) != bits)
         chunk[offset / 64] |= bits;
 }
@@ -66,7 +64,7 @@ static __attribute__((noinline)) void add_any(rh_bytes *set, size_t start, size_
 // A kernel that gathers or scatters comes here for each access.
 void rh_bytes_add(rh_bytes *set, size_t start, size_t end) {
     word *chunk = set->chunks[start / CHUNK_BYTES];
-    if (chunk == NULL || chunk == &full || start / 64 != (end - 1) / 64)
+    if (chunk == NULL || chunk == &full || end - start - 1 >= 64 - start % 64)
         add_any(set, start, end);
     else
         set_bits(chunk, start % CHUNK_BYTES, end - start);

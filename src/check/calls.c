@@ -36,7 +36,8 @@ static void note_made(const rh_action *action, const rh_stack *stack) {
     rh_record *record = rh_record_create(&made, stack);
     if (made.kind == RH_MEM_REGISTERED)
         rh_host_note_registered(record);
-    if (made.kind == RH_MEM_DEVICE && rh_device_at(made.device)->backend->is_host)
+    if (rh_host_is_watched() && made.kind == RH_MEM_DEVICE &&
+        rh_device_at(made.device)->backend->is_host)
         rh_poison(made.base, made.size); // For the host. Kernels ask the checker first.
     rh_check_unlock();
 }

@@ -7,7 +7,6 @@
 #include "check/quarantine.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 
 static uint64_t forked_at; // What is older is the parent's to free.
 
@@ -26,7 +25,7 @@ static void end_call(watched_call *watched) {
     rh_check_lock();
     rh_guards_count_calls(-1);
     rh_check_unlock();
-    free(watched);
+    rh_check_free(watched);
 }
 
 static void run_call(void *argument) {
@@ -51,7 +50,7 @@ static void watch_call(rh_stream *stream, rh_call *call) {
 static void forget_record(rh_event *event) {
     if (event->observed != NULL)
         rh_moment_release(event->observed);
-    free(event->observed);
+    rh_check_free(event->observed);
     event->observed = NULL;
 }
 
@@ -176,7 +175,7 @@ __attribute__((constructor)) static void attach(void) {
     rh_checker_log = rh_observer_map_log(RH_CHECK_VARIABLE, sizeof *rh_checker_log);
     if (rh_checker_log == NULL)
         return;
-    rh_checker_log->attached = true;
+    rh_checker_log->processes++;
     rh_stack first;
     rh_stack_capture(&first); // The first one loads the unwinder, which no lock should wait for.
     pthread_atfork(rh_check_lock, rh_check_unlock, start_child);

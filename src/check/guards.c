@@ -3,7 +3,6 @@
 #include "base/poison.h"
 #include "check/host.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define MIXER UINT64_C(0x9E3779B97F4A7C15)
@@ -64,7 +63,8 @@ static void mark(const rh_guard *guard, void (*change)(const void *base, size_t 
     const uintptr_t start = rh_round_down(base + guard->bytes.bounds.start, RH_POISON_GRANULE);
     const uintptr_t end = rh_min(rh_round_up(base + guard->bytes.bounds.end, RH_POISON_GRANULE),
                                  (uintptr_t)guard->record->mark_end);
-    change((const void *)start, end - start);
+    if (rh_host_is_watched())
+        change((const void *)start, end - start);
 }
 
 static void mark_all(const rh_record *record, void (*change)(const void *base, size_t size)) {
@@ -77,7 +77,7 @@ static void destroy(rh_guard *guard) {
     mark(guard, rh_unpoison);
     guard->op->guards[guard->source] = NULL;
     rh_list_remove(&guard->link);
-    free(guard);
+    rh_check_free(guard);
 }
 
 static void compare_hashes(const rh_guard *guard) {
@@ -101,7 +101,7 @@ static void end_guards(rh_op *op) {
         if (guard == NULL)
             continue;
         compare_hashes(guard);
-        if (rh_poison_works() && rh_list_empty(&guard->record->unmarked))
+        if (rh_host_is_watched() && rh_list_empty(&guard->record->unmarked))
             rh_list_append(&unmarked, &guard->record->unmarked);
         destroy(guard);
     }
@@ -109,14 +109,17 @@ static void end_guards(rh_op *op) {
 
 void rh_guard_create(rh_op *op, rh_record *record, rh_footprint bytes, bool source) {
     const rh_mem_kind kind = record->allocation.kind;
-    if (record->adopted || op->by_memory || (kind != RH_MEM_PINNED && kind != RH_MEM_REGISTERED))
+    const bool on_host = kind == RH_MEM_MANAGED
+                             ? rh_device_at(record->allocation.device)->backend->is_host
+                             : kind != RH_MEM_DEVICE;
+    if (record->adopted || op->by_memory || !on_host)
         return;
     rh_guard *guard = op->guards[source] = rh_check_allocate(sizeof *guard);
     *guard = (rh_guard){op, record, bytes, .source = source};
     op->waited = end_guards;
     rh_list_append(&record->guards[source], &guard->link);
     mark(guard, rh_poison);
-    guard->hashed = source && !rh_poison_works() && queued_calls == 0 &&
+    guard->hashed = source && !rh_host_is_watched() && queued_calls == 0 &&
                     rh_list_empty(&record->guards[false]) && host_alone_writes(guard);
     if (guard->hashed)
         guard->hash = hash_of(guard);

@@ -1,14 +1,14 @@
 // Guards the host memory of an asynchronous copy or fill until the host has waited for it.
 //
-// Under AddressSanitizer the bytes are poisoned, which leads the guilty line to the checker. In any
-// other program a source is hashed at both ends.
+// Where the host is watched, the bytes are poisoned, which leads the guilty line to the checker. In
+// any other program a source is hashed at both ends.
 #pragma once
 
 #include "check/footprint.h"
 #include "check/order.h"
 #include "check/records.h"
 
-// Does nothing for memory that the host cannot reach.
+// Does nothing for memory that may lie on a GPU.
 void rh_guard_create(rh_op *op, rh_record *record, rh_footprint bytes, bool source);
 // Comes after each of the host's waits.
 void rh_guards_settle(void);

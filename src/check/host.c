@@ -27,9 +27,19 @@
 const rh_host_hooks *rh_checker_hooks;
 
 static atomic_size_t registrations; // Lets most programs' frees skip the lock.
+static atomic_bool watched;
 static _Thread_local bool in_call;
 // While the sanitizer prints a report that the checker has explained. It prints one at a time.
 static int discard = -1;
+
+static void on_announce(void) {
+    watched = true;
+    rh_checker_log->watched_processes++;
+}
+
+bool rh_host_is_watched(void) {
+    return watched;
+}
 
 void rh_host_enter_call(void) {
     in_call = true;
@@ -121,7 +131,16 @@ static bool on_access(const void *address, size_t size, bool writes, const void 
     return explained;
 }
 
-// The checker's poison gets here when the C library meets it. All else is the sanitizer's own.
+static void report_error(const rh_stack *stack) {
+    const rh_finding finding = {RH_MISTAKE_SANITIZER, rh_order_rank(),
+                                .places = {{"accessed", .stack = stack}}};
+    if (!rh_kernel_has_strayed())
+        rh_report(&finding, "AddressSanitizer stopped %s for %s; its own report says more",
+                  rh_kernel_is_running() ? "a kernel" : "the host",
+                  __asan_get_report_description());
+}
+
+// The checker's poison gets here when the C library meets it.
 static void on_error(void) {
     if (rh_check_holds_lock())
         return;
@@ -134,20 +153,18 @@ static void on_error(void) {
         discard = open("/dev/null", O_WRONLY | O_CLOEXEC);
         if (discard >= 0)
             __sanitizer_set_report_fd((void *)(intptr_t)discard);
-        return;
     }
-    rh_check_lock();
-    if (!rh_kernel_has_strayed())
-        rh_report(&(rh_finding){RH_MISTAKE_SANITIZER, rh_order_rank(), .places = {place}},
-                  "AddressSanitizer stopped %s for %s; its own report says more",
-                  rh_kernel_is_running() ? "a kernel" : "the host",
-                  __asan_get_report_description());
-    rh_check_unlock();
 }
 
 // The tool has told the sanitizer to go on after a report, which is right only for the checker's.
 static void after_error(const char *text) {
     (void)text;
+    if (discard < 0 && !rh_check_holds_lock()) {
+        rh_stack stack;
+        rh_stack_capture(&stack);
+        rh_check_lock();
+        report_error(&stack);
+    }
     if (discard < 0)
         _exit(EXIT_FAILURE);
     __sanitizer_set_report_fd((void *)STDERR_FILENO);
@@ -212,11 +229,9 @@ static void on_free(const volatile void *base) {
 }
 
 void rh_host_attach(void) {
-    static const rh_host_hooks hooks = {on_access, on_error, on_unmap};
-    if (!rh_poison_works()) {
-        rh_checker_log->host_unwatched = true;
+    static const rh_host_hooks hooks = {on_announce, on_access, on_error, on_unmap};
+    if (!rh_poison_works())
         return;
-    }
     __asan_set_error_report_callback(after_error);
     __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
     rh_checker_hooks = &hooks;

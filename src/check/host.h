@@ -4,9 +4,11 @@
 
 #include "check/records.h"
 
-// These three need no lock.
+// These four need no lock.
 
 void rh_host_attach(void);
+// Whether the program's accesses to poison come here. Otherwise they would end it.
+bool rh_host_is_watched(void);
 // Around a host function of a stream.
 void rh_host_enter_call(void);
 void rh_host_leave_call(void);

@@ -6,7 +6,6 @@
 
 #include <link.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define WINDOW_BITS 9
 #define WINDOW_COUNT (1 << WINDOW_BITS)
@@ -282,7 +281,7 @@ static void finish(rh_watcher *watcher) {
     rh_check_lock();
     rh_analysis_complete(((launch *)watcher)->op);
     rh_check_unlock();
-    free(watcher);
+    rh_check_free(watcher);
 }
 
 rh_watcher *rh_kernel_watcher_create(rh_op *op) {

@@ -63,7 +63,7 @@ static uint64_t time_in(const rh_clock *clock, rh_timeline *timeline) {
 
 static void release_clock(rh_clock *clock) {
     if (clock != NULL && --clock->references == 0)
-        free(clock);
+        rh_check_free(clock);
 }
 
 static void append_point(rh_clock *clock, point added) {
@@ -188,7 +188,7 @@ void rh_op_release(rh_op *op) {
     if (--op->references > 0)
         return;
     rh_moment_release(&op->moment);
-    free(op);
+    rh_check_free(op);
 }
 
 bool rh_op_was_waited_for(const rh_op *op, const rh_op *later) {

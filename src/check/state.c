@@ -34,3 +34,7 @@ void *rh_check_allocate(size_t size) {
         rh_check_run_out();
     return memory;
 }
+
+void rh_check_free(void *memory) {
+    free(memory);
+}

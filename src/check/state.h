@@ -15,5 +15,6 @@ bool rh_check_holds_lock(void);
 
 // With a record missing, later findings would be wrong. So this tells the tool, and exits.
 _Noreturn void rh_check_run_out(void);
-// Zeroed. It needs no lock.
+// Zeroed. Neither of these needs the lock.
 void *rh_check_allocate(size_t size) __attribute__((returns_nonnull));
+void rh_check_free(void *memory);

@@ -290,7 +290,7 @@ __global__ void use_own_memory(Padded *out, Padded given) {
     extern __shared__ int cells[];
     int local[4] = {};
     int *heap = static_cast<int *>(malloc(sizeof(int)));
-    *heap = cells[threadIdx.x] = "text"[threadIdx.x % 4];
+    *heap = cells[threadIdx.x] = static_cast<unsigned char>("text"[threadIdx.x % 4]);
     out[threadIdx.x].value = add(&local[threadIdx.x % 4], &cells[threadIdx.x]) +
                              add(heap, &table[threadIdx.x % 4]) + add(&scale, &total);
     out[threadIdx.x].tag = given.tag;
@@ -407,4 +407,5 @@ int main(int, char **arguments) {
         printf("%s ran\n", each.name);
         return 42; // No status that the tool would give.
     }
+    return EXIT_FAILURE;
 }

@@ -40,6 +40,15 @@ for _ in 1 2 3; do
   cmp first.json again.json
 done
 
+# Where hipcc did not link the program, poison would end it. Kernels are checked all the same.
+if [[ $2 == -O0 ]]; then
+  hipcc -g -fsanitize=address -fPIC -shared -Dmain=run "$marks" -o libmistakes.so
+  echo 'int run(int, char **); int main(int n, char **v) { return run(n, v); }' |
+    clang++-19 -fsanitize=address -x c++ - -L. -lmistakes -Wl,-rpath,. -o foreign
+  program=./foreign catches early_change missing-wait 'the host changed the source' accessed
+  program=./foreign catches write_past out-of-bounds 'at offset 4004'
+fi
+
 # Without the checker the sanitizer works as it always does.
 exits 42 "$program" host_reads wrong
 exits 1 "$program" write_past wrong

@@ -3,6 +3,11 @@
 // so that the sanitizer's reports start at the program's own line.
 #include "base/host_hooks.h"
 
+#include <elf.h>
+#include <sys/auxv.h>
+
+extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
+
 #pragma weak rh_checker_hooks
 void __real___asan_on_error(void);
 int __real_munmap(void *base, size_t size);
@@ -18,6 +23,13 @@ void __asan_storeN(const void *address, size_t size);
 
 static const rh_host_hooks *hooks(void) {
     return &rh_checker_hooks != NULL ? rh_checker_hooks : NULL;
+}
+
+// A library with these hooks is not enough, since the sanitizer is in the program.
+__attribute__((constructor(101))) static void announce(void) {
+    const unsigned long own_segments = (unsigned long)&__ehdr_start + __ehdr_start.e_phoff;
+    if (hooks() != NULL && own_segments == getauxval(AT_PHDR))
+        hooks()->announce();
 }
 
 #define IS_EXPLAINED(address, size, writes) \

@@ -100,15 +100,23 @@ list clang_for_device(const options *chosen, const source *file) {
     return command;
 }
 
+// The linker wraps only the symbols that something asks for.
+static void add_wrap(list *command, const char *function) {
+    list_add(command, text_format("-Wl,--wrap=%s,--undefined=%s", function, function));
+}
+
 // Puts builtins/host.c in front of these functions.
 static void add_host_hooks(list *command) {
+    static const char *const functions[] = {"__asan_memcpy", "__asan_memmove", "__asan_memset",
+                                            "__asan_on_error", "munmap"};
     static const char *const sizes[] = {"1", "2", "4", "8", "16", "_n"};
-    LIST_ADD(command, tree_path("lib/rosehip/host-hooks.o"),
-             "-Wl,--wrap=__asan_memcpy,--wrap=__asan_memmove,--wrap=__asan_memset",
-             "-Wl,--wrap=__asan_on_error,--wrap=munmap");
-    for (size_t i = 0; i < RH_COUNT(sizes); i++)
-        LIST_ADD(command, text_format("-Wl,--wrap=__asan_report_load%s_noabort", sizes[i]),
-                 text_format("-Wl,--wrap=__asan_report_store%s_noabort", sizes[i]));
+    list_add(command, tree_path("lib/rosehip/host-hooks.o"));
+    for (size_t i = 0; i < RH_COUNT(functions); i++)
+        add_wrap(command, functions[i]);
+    for (size_t i = 0; i < RH_COUNT(sizes); i++) {
+        add_wrap(command, text_format("__asan_report_load%s_noabort", sizes[i]));
+        add_wrap(command, text_format("__asan_report_store%s_noabort", sizes[i]));
+    }
 }
 
 list clang_for_link(const options *chosen) {

@@ -43,6 +43,10 @@ static rh_status set_sanitizer_options(void) {
     return RH_OK;
 }
 
+static bool checked_host(const rh_check_log *log) {
+    return log->watched_processes == log->processes;
+}
+
 static void print_summary(const rh_check_log *log, size_t count, const line_table *lines) {
     if (count == 0)
         fputs("rosehip check: no mistakes found\n", stderr);
@@ -50,7 +54,7 @@ static void print_summary(const rh_check_log *log, size_t count, const line_tabl
         fprintf(stderr, "\nrosehip check: %zu mistake%s found\n", count, count == 1 ? "" : "s");
     if (log->finding_count > RH_CHECK_FINDINGS)
         fputs("The log was full, so there may be more.\n", stderr);
-    if (log->host_unwatched)
+    if (!checked_host(log))
         fputs("Only calls were checked. To check accesses too, build with "
               "hipcc -g -fsanitize=address.\n",
               stderr);
@@ -67,7 +71,7 @@ static rh_status save(const rh_check_log *log, json_t *findings, exit_code code,
     RH_TRY(output_open(path, &out));
     json_t *root = json_pack(
         "{s:s, s:i, s:i, s:b, s:b, s:b, s:O}", "format", "rosehip-check", "version", FORMAT_VERSION,
-        "exit_status", (int)code, "host_checked", !log->host_unwatched, "kernels_checked",
+        "exit_status", (int)code, "host_checked", checked_host(log), "kernels_checked",
         !log->kernels_unwatched, "complete",
         log->finding_count <= RH_CHECK_FINDINGS && !log->out_of_memory, "findings", findings);
     json_dumpf(root, out.file, JSON_INDENT(1));
@@ -102,7 +106,7 @@ exit_code check_main(int argc, char **argv) {
     if (!child_run(&asked, &code))
         return code;
     const rh_check_log *log = shared;
-    if (log->attached)
+    if (log->processes > 0)
         return present(log, code, asked.output);
     command_report(rh_fail(RH_NOT_FOUND,
                            "%s did not load this release of rosehip, so nothing was checked",

@@ -29,8 +29,13 @@ static int compare(const void *left, const void *right) {
     const rh_check_finding *b = *(const rh_check_finding *const *)right;
     const int by_rank =
         rh_check_rank_before(b->rank, a->rank) - rh_check_rank_before(a->rank, b->rank);
-    const int by_text = by_rank != 0 ? by_rank : strncmp(a->text, b->text, sizeof a->text);
-    return by_text != 0 ? by_text : memcmp(a->places, b->places, sizeof a->places);
+    int order = by_rank != 0 ? by_rank : strncmp(a->text, b->text, sizeof a->text);
+    for (size_t i = 0; order == 0 && i < RH_CHECK_PLACES; i++) {
+        const uint64_t in_a = a->places[i].frames[0].address;
+        const uint64_t in_b = b->places[i].frames[0].address;
+        order = (in_a > in_b) - (in_a < in_b);
+    }
+    return order;
 }
 
 static size_t place_count(const rh_check_finding *finding) {
