@@ -71,6 +71,10 @@ typedef struct {
     rh_status (*reach)(int unit, int peer);
     // NULL where kernels have more than any limit asks for.
     rh_status (*set_limit)(int unit, rh_limit limit, size_t bytes);
+    // For the heap of kernels' `malloc`, and NULL where a driver keeps it. It grows on demand, as
+    // AMD's does, up to a bound that is 0 for none. No kernel runs while it is emptied.
+    void (*bound_heap)(int unit, size_t bytes);
+    void (*empty_heap)(int unit);
 
     // Device or managed memory, in multiples of 2 MiB that start on one. Releasing and unpinning
     // may wait for all the device's work.

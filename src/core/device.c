@@ -178,6 +178,8 @@ rh_status rh_device_reset(rh_device *device) {
     rh_arrays_reset(device);
     rh_heap_free_all(state->heap);
     RH_NOTIFY(RH_NOTICE_DEVICE_RESET, .device = device);
+    if (device->backend->empty_heap != NULL)
+        device->backend->empty_heap(device->unit);
     rh_caches_sweep_soon();
     return RH_OK;
 }

@@ -22,6 +22,8 @@ rh_status rh_limit_set(rh_device *device, rh_limit limit, size_t bytes) {
     const size_t most = limit == RH_LIMIT_STACK ? MAX_STACK_BYTES : device->info.memory_bytes;
     if (bytes > most)
         return rh_fail(RH_BAD_ARGUMENT, "value = %zu is above the most, %zu", bytes, most);
+    if (limit == RH_LIMIT_HEAP && device->backend->bound_heap != NULL)
+        device->backend->bound_heap(device->unit, bytes);
     bytes = bytes != 0 ? bytes : defaults[limit];
     if (bytes != rh_limit_get(device, limit) && device->backend->set_limit != NULL) {
         RH_TRY(rh_device_open(device));

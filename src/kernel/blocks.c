@@ -86,7 +86,24 @@ static void yield(void) {
     rh_coroutines_yield(self->coroutines);
 }
 
-static const rh_services services = {print, grid_sync, fail_assertion, trap, barrier, meet, yield};
+static void *allocate(uint64_t size) {
+    const rh_launch *launch = self->launch;
+    void *bytes = launch->heap->allocate(launch->heap, size);
+    if (launch->watcher != NULL)
+        launch->watcher->watch(bytes, size, RH_MODE_ALLOCATE);
+    return bytes;
+}
+
+static void release(void *bytes) {
+    if (bytes != NULL && !self->launch->heap->release(self->launch->heap, bytes))
+        stop(rh_fail(RH_DEVICE_FAULT,
+                     "%s frees %p, which was freed already or did not come from malloc on this "
+                     "device",
+                     self->launch->name, bytes));
+}
+
+static const rh_services services = {print, grid_sync, fail_assertion, trap,   barrier,
+                                     meet,  yield,     allocate,       release};
 
 static void destroy_worker(void *pointer) {
     worker *ended = pointer;

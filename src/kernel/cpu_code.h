@@ -28,10 +28,13 @@ typedef struct {
     void (*grid_sync)(void);
     void (*fail_assertion)(const char *text, const char *file, uint32_t line, const char *function);
     void (*trap)(void);
-    // Those below switch threads, so only the code for one thread calls them.
+    // These three switch threads, so only the code for one thread calls them.
     void (*barrier)(void);
     const rh_meeting *(*meet)(uint64_t value); // The result lasts until the thread's next switch.
     void (*yield)(void);
+    // Any code may call these two.
+    void *(*allocate)(uint64_t size);
+    void (*release)(void *bytes);
 } rh_services;
 
 // Threads of one row, which vector code runs together.

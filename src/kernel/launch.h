@@ -17,6 +17,7 @@ typedef struct {
     const void *params;
     rh_watcher *watcher; // Or NULL.
     size_t variable_bytes;
+    rh_kernel_heap *heap;
     rh_block block; // What every block has in common.
     size_t frame_bytes;
     uint64_t block_count;

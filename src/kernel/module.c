@@ -17,13 +17,14 @@ static const rh_vector_kernel *choose_vectors(const rh_cpu_code *code) {
     return NULL;
 }
 
-rh_status rh_cpu_module_create(const rh_image *image, rh_cpu_module **out) {
+rh_status rh_cpu_module_create(const rh_image *image, rh_kernel_heap *heap, rh_cpu_module **out) {
     const rh_vector_kernel *vectors = choose_vectors(image->cpu);
     rh_cpu_module *module = malloc(sizeof *module);
     if (module == NULL)
         return rh_fail(RH_NO_MEMORY, "no memory for a module");
     const size_t bytes = image->cpu->variable_bytes;
-    *module = (rh_cpu_module){.image = image, .vectors = vectors, .variable_bytes = bytes};
+    *module =
+        (rh_cpu_module){.image = image, .heap = heap, .vectors = vectors, .variable_bytes = bytes};
     if (bytes != 0) {
         module->variables =
             mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -9,6 +9,7 @@
 // Fixed at creation.
 struct rh_cpu_module {
     const rh_image *image;
+    rh_kernel_heap *heap;
     const rh_vector_kernel *vectors; // For the chosen instruction set, or NULL.
     char *variables;
     size_t variable_bytes;

@@ -91,6 +91,7 @@ rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_lau
         .params = aligned_params,
         .watcher = shape->watcher,
         .variable_bytes = module->variable_bytes,
+        .heap = module->heap,
         .block = {.warp_size = image->warp_size,
                   .dynamic_shared_bytes = shape->dynamic_shared_bytes,
                   .group_count = group_count,

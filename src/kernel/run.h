@@ -5,6 +5,7 @@
 #include "kernel/image.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct {
     uint32_t grid[3];
@@ -14,10 +15,16 @@ typedef struct {
     struct rh_watcher *watcher; // Or NULL.
 } rh_launch_shape;
 
+// What stands behind a device's `malloc` and `free`.
+typedef struct rh_kernel_heap {
+    void *(*allocate)(struct rh_kernel_heap *heap, size_t size); // NULL when there is no room.
+    bool (*release)(struct rh_kernel_heap *heap, void *bytes);   // False for what it does not own.
+} rh_kernel_heap;
+
 // One device's instance of an image, with variables of its own.
 typedef struct rh_cpu_module rh_cpu_module;
 
-rh_status rh_cpu_module_create(const rh_image *image, rh_cpu_module **out);
+rh_status rh_cpu_module_create(const rh_image *image, rh_kernel_heap *heap, rh_cpu_module **out);
 void rh_cpu_module_destroy(rh_cpu_module *module);
 void *rh_cpu_module_variable(const rh_cpu_module *module, uint32_t variable);
 

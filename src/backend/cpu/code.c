@@ -6,12 +6,11 @@
 #include <stdlib.h>
 
 rh_status rh_cpu_code_load(int unit, const rh_image *image, rh_code **out) {
-    (void)unit;
     rh_code *code = malloc(sizeof *code);
     if (code == NULL)
         return rh_out_of_records();
     code->image = image;
-    const rh_status status = rh_cpu_module_create(image, &code->module);
+    const rh_status status = rh_cpu_module_create(image, rh_cpu_heap(unit), &code->module);
     if (status == RH_OK)
         *out = code;
     else

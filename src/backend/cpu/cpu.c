@@ -23,8 +23,10 @@ void rh_cpu_start(const rh_settings *settings) {
     const size_t share =
         rh_host_memory_total() / HOST_MEMORY_SHARE / (size_t)settings->cpu_device_count;
     const size_t bytes = settings->cpu_device_bytes != 0 ? settings->cpu_device_bytes : share;
-    for (int unit = 0; unit < settings->cpu_device_count; unit++)
+    for (int unit = 0; unit < settings->cpu_device_count; unit++) {
         budgets[unit].size = rh_round_down(bytes, RH_HUGE_PAGE_BYTES);
+        rh_cpu_heap_init(unit);
+    }
 }
 
 rh_budget *rh_cpu_budget(int unit) {
@@ -96,6 +98,8 @@ const rh_backend rh_cpu_backend = {
     .open = open_device,
     .can_reach = can_reach,
     .reach = reach,
+    .bound_heap = rh_cpu_heap_bound,
+    .empty_heap = rh_cpu_heap_empty,
     .acquire = rh_cpu_acquire,
     .release = rh_cpu_release,
     .free_bytes = rh_cpu_free_bytes,

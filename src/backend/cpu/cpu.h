@@ -46,6 +46,11 @@ void rh_cpu_detach(int unit, void *base, size_t size);
 rh_status rh_cpu_physical_export(int unit, rh_physical *physical, int *out);
 rh_status rh_cpu_physical_import(int unit, int descriptor, rh_physical **out, size_t *size);
 
+void rh_cpu_heap_init(int unit);
+rh_kernel_heap *rh_cpu_heap(int unit);
+void rh_cpu_heap_bound(int unit, size_t bytes);
+void rh_cpu_heap_empty(int unit);
+
 rh_status rh_cpu_queue_create(int unit, int priority, rh_queue **out);
 void rh_cpu_queue_destroy(rh_queue *queue);
 rh_status rh_cpu_submit(rh_queue *queue, const rh_command *command);

@@ -19,10 +19,22 @@ typedef struct CUmod_st {
 // Only so that a leak check sees who holds the modules that stay loaded.
 static rh_link modules = RH_LIST_INIT(modules);
 
+static void *allocate(rh_kernel_heap *heap, size_t size) {
+    (void)heap;
+    return malloc(size);
+}
+
+static bool release(rh_kernel_heap *heap, void *bytes) {
+    (void)heap;
+    free(bytes);
+    return true;
+}
+
 static CUresult load_twin(fake_module *module, const char *ptx) {
+    static rh_kernel_heap heap = {allocate, release};
     memcpy(&module->image, ptx - sizeof module->image, sizeof module->image);
     FAKE_RULE(module->image->magic == RH_IMAGE_MAGIC, FAKE_INVALID_PTX);
-    if (rh_cpu_module_create(module->image, &module->twin) != RH_OK)
+    if (rh_cpu_module_create(module->image, &heap, &module->twin) != RH_OK)
         return FAKE_OUT_OF_MEMORY;
     for (uint32_t i = 0; i < module->image->variable_count; i++) {
         const rh_allocation range = {.base = rh_cpu_module_variable(module->twin, i),

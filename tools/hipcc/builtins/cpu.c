@@ -1,7 +1,6 @@
 // The primitives on the CPU, for both of its routes.
 #include "builtins/route.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 #define NANOSECONDS 1000000000
@@ -140,10 +139,10 @@ uint32_t __rh_multiprocessor(void) {
 }
 
 void *__rh_malloc(size_t size) {
-    return malloc(size);
+    return __rh_block()->services->allocate(size);
 }
 void __rh_free(void *pointer) {
-    free(pointer);
+    __rh_block()->services->release(pointer);
 }
 
 int __rh_print(const char *format, const char *arguments) {

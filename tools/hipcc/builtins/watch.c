@@ -25,11 +25,6 @@ INLINED void __rh_watch_enter(const rh_block *block) {
         __c11_atomic_store(&watch, block->watch, __ATOMIC_RELAXED);
 }
 
-INLINED void __rh_watch_allocation(const void *base, size_t size) {
-    if (watcher() != NULL)
-        watcher()(base, size, RH_MODE_ALLOCATE);
-}
-
 // The calls must stay apart, since their return addresses are what names a line.
 INLINED void __rh_watch(const void *address, size_t size, rh_access_mode mode, bool one_granule) {
     rh_watch_fn *const told = watcher();

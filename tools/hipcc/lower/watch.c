@@ -100,17 +100,6 @@ static void watch_function(LLVMModuleRef module, LLVMValueRef function) {
     }
 }
 
-static void watch_allocations(LLVMModuleRef module, const char *allocator, unsigned factors) {
-    const list calls = ir_calls(module, allocator);
-    EACH (LLVMValueRef, call, &calls) {
-        ir_build_before(LLVMGetNextInstruction(call));
-        LLVMValueRef size = LLVMGetOperand(call, 0);
-        if (factors == 2)
-            size = LLVMBuildMul(builder, size, LLVMGetOperand(call, 1), "");
-        IR_CALL("__rh_watch_allocation", LLVMVoidType(), call, size);
-    }
-}
-
 void watch_accesses(LLVMTargetMachineRef machine, LLVMModuleRef module) {
     EACH_FUNCTION (function, module) {
         if (LLVMGetEnumAttributeAtIndex(function, WHOLE_FUNCTION,
@@ -121,8 +110,6 @@ void watch_accesses(LLVMTargetMachineRef machine, LLVMModuleRef module) {
             IR_CALL("__rh_watch_enter", LLVMVoidType(), LLVMGetParam(function, 0));
         }
     }
-    watch_allocations(module, "malloc", 1);
-    watch_allocations(module, "calloc", 2); // What the optimiser makes of a malloc and a memset.
     target_run_passes(machine, module, "asan");
     library_link(module, LIBRARY_CPU_WATCH);
     target_adopt(machine, module);
