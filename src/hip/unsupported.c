@@ -2,12 +2,13 @@
 #include "hip/convert.h"
 
 // None reads its arguments, so one signature serves them all. The label gives each its real name.
+// They are weak, so that another file may check a call's arguments before it refuses.
 #define RH_TOPIC(title)
 #define RH_SUPPORTED(node, name)
-#define RH_UNSUPPORTED(node, name)                    \
-    hipError_t rh_refuse_##name(void) __asm__(#name); \
-    hipError_t rh_refuse_##name(void) {               \
-        return refuse(#name);                         \
+#define RH_UNSUPPORTED(node, name)                                          \
+    hipError_t rh_refuse_##name(void) __asm__(#name) __attribute__((weak)); \
+    hipError_t rh_refuse_##name(void) {                                     \
+        return refuse(#name);                                               \
     }
 
 static hipError_t refuse(const char *call) {

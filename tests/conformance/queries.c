@@ -127,6 +127,18 @@ RH_TEST(an_unsupported_call_says_so_and_no_stream_captures) {
     RH_EXPECT(strcmp(hipGetErrorName(hipErrorNotSupported), "hipErrorNotSupported") == 0, "name");
 }
 
+RH_TEST(a_semaphore_call_names_a_bad_argument_and_otherwise_is_not_supported) {
+    hipExternalSemaphore_t semaphore = NULL;
+    const hipExternalSemaphoreWaitParams wait = {0};
+    const hipExternalSemaphoreSignalParams signal = {0};
+    HIP_EXPECT(hipWaitExternalSemaphoresAsync(NULL, &wait, 1, NULL), hipErrorInvalidValue);
+    EXPECT_LOGGED("semaphores is NULL");
+    HIP_EXPECT(hipSignalExternalSemaphoresAsync(&semaphore, NULL, 1, NULL), hipErrorInvalidValue);
+    HIP_EXPECT(hipWaitExternalSemaphoresAsync(&semaphore, &wait, 1, NULL), hipErrorNotSupported);
+    HIP_EXPECT(hipSignalExternalSemaphoresAsync(&semaphore, &signal, 1, NULL),
+               hipErrorNotSupported);
+}
+
 RH_TEST(a_streams_hints_read_back) {
     uint32_t mask[16] = {1};
     hipStreamAttrValue value = {.syncPolicy = hipSyncPolicyYield};
