@@ -86,6 +86,14 @@ static rh_status read_device_memory(const char *text, rh_settings *settings) {
     return RH_OK;
 }
 
+// To ROCm, a bare number here is in MiB.
+static rh_status read_hidden_memory(const char *text, rh_settings *settings) {
+    char with_unit[VALUE_BYTES + 1];
+    const bool bare = text[strspn(text, "0123456789.")] == '\0';
+    (void)snprintf(with_unit, sizeof with_unit, "%s%s", text, bare ? "m" : "");
+    return rh_size_parse(with_unit, &settings->hidden_bytes);
+}
+
 static rh_status read_cpu_isa(const char *text, rh_settings *settings) {
     static const choice choices[] = {{"auto", RH_CPU_AVX512},
                                      {"avx512", RH_CPU_AVX512},
@@ -164,6 +172,7 @@ void rh_settings_read(rh_settings *out) {
         {"ROSEHIP_DIRECT", read_direct},
         {"HSA_USE_SVM", read_svm},
         {"HSA_XNACK", read_xnack},
+        {"HIP_HIDDEN_FREE_MEM", read_hidden_memory},
         {"ROCR_VISIBLE_DEVICES", read_rocr_visible},
         {"HIP_VISIBLE_DEVICES", read_visible},
     };

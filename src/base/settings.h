@@ -18,6 +18,7 @@ typedef struct {
     rh_device_choice devices;
     int cpu_device_count;
     size_t cpu_device_bytes; // 0 for the default.
+    size_t hidden_bytes;     // Left out of the free memory that HIP reports.
     rh_cpu_isa cpu_isa;      // The widest that kernels may use.
     bool defer_pinning;
     bool pageable_access; // A CPU device admits that its kernels reach pageable memory.

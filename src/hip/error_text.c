@@ -116,9 +116,9 @@ static rh_status give_if_known(hipError_t error, const char *text, const char **
 }
 
 hipError_t hipDrvGetErrorName(hipError_t error, const char **name) {
-    return RH_HIP(give_if_known(error, row_of(error)->name, name));
+    return RH_HIP_ANYWHERE(give_if_known(error, row_of(error)->name, name));
 }
 
 hipError_t hipDrvGetErrorString(hipError_t error, const char **text) {
-    return RH_HIP(give_if_known(error, row_of(error)->text, text));
+    return RH_HIP_ANYWHERE(give_if_known(error, row_of(error)->text, text));
 }

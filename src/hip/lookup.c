@@ -63,12 +63,12 @@ static rh_status proc_address(const char *name, void **function, int version, ui
 
 hipError_t hipGetProcAddress(const char *name, void **function, int version, uint64_t flags,
                              hipDriverProcAddressQueryResult *found) {
-    return RH_HIP(proc_address(name, function, version, flags, false, found));
+    return RH_HIP_ANYWHERE(proc_address(name, function, version, flags, false, found));
 }
 
 hipError_t hipGetProcAddress_spt(const char *name, void **function, int version, uint64_t flags,
                                  hipDriverProcAddressQueryResult *found) {
-    return RH_HIP(proc_address(name, function, version, flags, true, found));
+    return RH_HIP_ANYWHERE(proc_address(name, function, version, flags, true, found));
 }
 
 static rh_status entry_point(const char *name, void **function, uint64_t flags, bool per_thread,
@@ -81,12 +81,12 @@ static rh_status entry_point(const char *name, void **function, uint64_t flags, 
 
 hipError_t hipGetDriverEntryPoint(const char *name, void **function, unsigned long long flags,
                                   hipDriverEntryPointQueryResult *found) {
-    return RH_HIP(entry_point(name, function, flags, false, found));
+    return RH_HIP_ANYWHERE(entry_point(name, function, flags, false, found));
 }
 
 hipError_t hipGetDriverEntryPoint_spt(const char *name, void **function, unsigned long long flags,
                                       hipDriverEntryPointQueryResult *found) {
-    return RH_HIP(entry_point(name, function, flags, true, found));
+    return RH_HIP_ANYWHERE(entry_point(name, function, flags, true, found));
 }
 
 const char *hipApiName(uint32_t id) {

@@ -1,5 +1,6 @@
 // Allocating, registering and freeing memory.
 #include "core/memory.h"
+#include "base/settings.h"
 #include "base/util.h"
 #include "core/registration.h"
 #include "hip/observed.h"
@@ -136,8 +137,12 @@ hipError_t hipHostUnregister(void *ptr) {
 
 hipError_t hipMemGetInfo(size_t *available, size_t *total) {
     rh_device *device;
-    size_t unwanted[2];
+    size_t free_bytes, total_bytes;
     RH_HIP_TRY(rh_device_current(&device));
-    return RH_HIP(rh_memory_info(device, available != NULL ? available : &unwanted[0],
-                                 total != NULL ? total : &unwanted[1]));
+    RH_HIP_TRY(rh_memory_info(device, &free_bytes, &total_bytes));
+    if (available != NULL)
+        *available = free_bytes - rh_min(free_bytes, rh_settings_get()->hidden_bytes);
+    if (total != NULL)
+        *total = total_bytes;
+    return RH_HIP(RH_OK);
 }

@@ -2,6 +2,9 @@
 #include "hip/result.h"
 
 #include "base/log.h"
+#include "core/device.h"
+
+#include <string.h>
 
 _Thread_local hipError_t rh_hip_latest;
 static _Thread_local hipError_t last_failure;
@@ -74,7 +77,7 @@ hipError_t rh_hip_error_of(rh_status status) {
     return hipErrorUnknown;
 }
 
-hipError_t rh_hip_failed(const char *call, hipError_t error) {
+static hipError_t record_failure(const char *call, hipError_t error) {
     if (rh_observing != NULL)
         rh_observing->returned(call, (int)error);
     rh_hip_latest = error;
@@ -83,6 +86,28 @@ hipError_t rh_hip_failed(const char *call, hipError_t error) {
     last_failure = error;
     rh_log(RH_LOG_ERROR, "%s: %s (%s)", call, rh_failure_text(), hipGetErrorName(error));
     return error;
+}
+
+// Leaves the failure text as it was, unless the answer is no.
+static bool has_devices(void) {
+    char cause[RH_MESSAGE_BYTES];
+    int count;
+    memcpy(cause, rh_failure_text(), sizeof cause);
+    if (rh_device_count(&count) == RH_NO_DEVICE)
+        return false;
+    (void)rh_fail(RH_OK, "%s", cause);
+    return true;
+}
+
+// ROCm looks for devices before it looks at a call's arguments.
+hipError_t rh_hip_failed(const char *call, hipError_t error) {
+    return record_failure(call,
+                          error == hipErrorNotReady || has_devices() ? error : hipErrorNoDevice);
+}
+
+hipError_t rh_hip_result_anywhere(const char *call, rh_status status) {
+    return status == RH_OK ? rh_hip_result(call, status)
+                           : record_failure(call, rh_hip_error_of(status));
 }
 
 // A device's fault outlasts any attempt to clear it.

@@ -12,6 +12,7 @@ extern _Thread_local hipError_t rh_hip_latest __attribute__((visibility("hidden"
 hipError_t rh_hip_error_of(rh_status status);
 
 // Ends `call` with `error`, and logs the text of this thread's latest rh_fail as its cause.
+// Having no device outranks any other error.
 hipError_t rh_hip_failed(const char *call, hipError_t error) __attribute__((cold));
 
 static inline hipError_t rh_hip_result(const char *call, rh_status status) {
@@ -24,6 +25,10 @@ static inline hipError_t rh_hip_result(const char *call, rh_status status) {
 }
 
 #define RH_HIP(status) rh_hip_result(__func__, status)
+
+// For the few calls that work with no device.
+hipError_t rh_hip_result_anywhere(const char *call, rh_status status);
+#define RH_HIP_ANYWHERE(status) rh_hip_result_anywhere(__func__, status)
 
 // Returns from an entry point when `call` fails.
 #define RH_HIP_TRY(call)                       \

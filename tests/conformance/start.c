@@ -55,6 +55,7 @@ RH_TEST_ALONE(settings_choose_the_cpu_devices_or_fail_with_their_cause) {
         {{"ROSEHIP_DEVICES=cpu", "ROSEHIP_DEVICE_MEMORY=lots"}, 0, "ROSEHIP_DEVICE_MEMORY: 'lots'"},
         {{"ROSEHIP_DEVICES=cpu", "ROSEHIP_DEVICE_MEMORY=-1G"}, 0, "'-1g'"},
         {{"ROSEHIP_DEVICES=cpu", "ROSEHIP_DEVICE_MEMORY=0"}, 0, "ROSEHIP_DEVICE_MEMORY: '0'"},
+        {{"ROSEHIP_DEVICES=cpu", "HIP_HIDDEN_FREE_MEM=-1"}, 0, "HIP_HIDDEN_FREE_MEM: '-1'"},
         {{"ROSEHIP_DEVICES=cpu", "ROSEHIP_LOG=loud"}, 0, "ROSEHIP_LOG: 'loud'"},
     };
     check_starts(rows, RH_COUNT(rows));
@@ -96,6 +97,61 @@ RH_TEST_ALONE(a_cpu_device_has_the_size_that_is_asked_for) {
     static const char *const texts[] = {"1G", "1 GiB", "1024m", "1073741824"};
     for (size_t i = 0; i < RH_COUNT(texts); i++)
         RH_EXPECT(test_fork(check_size, (void *)texts[i]) == 0, "the process failed");
+}
+
+typedef struct {
+    const char *text;
+    size_t free_bytes; // Of 1 GiB.
+} hiding_case;
+
+static void check_hiding(void *argument) {
+    const hiding_case *row = argument;
+    size_t free_bytes, total;
+    void *block;
+    setenv("ROSEHIP_DEVICES", "cpu:2", true);
+    setenv("ROSEHIP_DEVICE_MEMORY", "1G", true);
+    setenv("HIP_HIDDEN_FREE_MEM", row->text, true);
+    HIP_OK(hipSetDevice(1));
+    HIP_OK(hipMemGetInfo(&free_bytes, &total));
+    RH_EXPECT(total == GIB && free_bytes == row->free_bytes, "'%s' left %zu of %zu", row->text,
+              free_bytes, total);
+    HIP_OK(hipMalloc(&block, GIB));
+}
+
+RH_TEST_ALONE(hidden_memory_is_not_reported_as_free_but_can_be_allocated) {
+    static const hiding_case rows[] = {{"0", GIB},
+                                       {"256", 768 * MIB},
+                                       {" 256 MB\r\n", 768 * MIB},
+                                       {"0.5G", 512 * MIB},
+                                       {"4096", 0}};
+    for (size_t i = 0; i < RH_COUNT(rows); i++)
+        RH_EXPECT(test_fork(check_hiding, (void *)&rows[i]) == 0, "the process failed");
+}
+
+// Programs probe with such calls, and take this one error to mean that they should do without.
+RH_TEST_ALONE(having_no_device_is_reported_before_any_bad_argument) {
+    setenv("HIP_VISIBLE_DEVICES", "-1", true);
+    HIP_EXPECT(hipDrvGetErrorName(hipSuccess, NULL), hipErrorInvalidValue); // It needs none.
+    HIP_EXPECT(hipInit(1), hipErrorNoDevice);
+    HIP_EXPECT(hipSetDevice(-1), hipErrorNoDevice);
+    HIP_EXPECT(hipGetDevice(NULL), hipErrorNoDevice);
+    HIP_EXPECT(hipGetDeviceProperties(NULL, 0), hipErrorNoDevice);
+    HIP_EXPECT(hipMalloc(NULL, 1), hipErrorNoDevice);
+    HIP_EXPECT(hipHostMalloc(NULL, 1, ~0U), hipErrorNoDevice);
+    HIP_EXPECT(hipFree(NULL), hipErrorNoDevice);
+    HIP_EXPECT(hipHostRegister(NULL, 0, 0), hipErrorNoDevice);
+    HIP_EXPECT(hipMemcpy(NULL, NULL, 0, hipMemcpyDefault), hipErrorNoDevice);
+    HIP_EXPECT(hipMemset(NULL, 0, 1), hipErrorNoDevice);
+    HIP_EXPECT(hipMemcpy3D(NULL), hipErrorNoDevice);
+    HIP_EXPECT(hipPointerGetAttributes(NULL, NULL), hipErrorNoDevice);
+    HIP_EXPECT(hipStreamCreate(NULL), hipErrorNoDevice);
+    HIP_EXPECT(hipStreamDestroy(NULL), hipErrorNoDevice);
+    HIP_EXPECT(hipEventCreate(NULL), hipErrorNoDevice);
+    HIP_EXPECT(hipEventQuery(NULL), hipErrorNoDevice);
+    HIP_EXPECT(hipIpcGetMemHandle(NULL, NULL), hipErrorNoDevice);
+    HIP_EXPECT(hipGraphCreate(NULL, 0), hipErrorNoDevice);
+    EXPECT_LOGGED("hipGraphCreate");
+    HIP_EXPECT(hipGetLastError(), hipErrorNoDevice);
 }
 
 RH_TEST_ALONE(the_runtime_prints_nothing_unless_asked) {
