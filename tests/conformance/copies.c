@@ -228,12 +228,13 @@ RH_TEST_HEAVY(every_byte_keeps_its_offset_on_both_sides_of_4_gib) {
     const test_buffer device = test_buffer_create(TEST_DEVICE, sizes[0]);
     test_pattern_write(host.bytes, host.size, 4);
     HIP_OK(hipMemcpy(device.bytes, host.bytes, host.size, hipMemcpyHostToDevice));
-    for (size_t i = 0; i < RH_COUNT(sizes); i++) {
+    for (size_t form = 0; form < 2 * RH_COUNT(sizes); form++) {
+        const size_t i = form / 2;
         // A mark on every page, and over the ends, shows what the copy has left out.
         for (size_t at = 0; at < host.size; at += TEST_PAGE_BYTES)
             memset(host.bytes + at, 0, 8);
         memset(host.bytes + host.size - 16 * KIB, 0, 16 * KIB);
-        if (i % 2 == 0) {
+        if (form % 2 == 1) {
             HIP_OK(hipMemcpyAsync(host.bytes, device.bytes, sizes[i], hipMemcpyDeviceToHost, NULL));
             HIP_OK(hipStreamSynchronize(NULL));
         } else {

@@ -68,6 +68,45 @@ RH_TEST_ALONE(a_warm_allocation_and_free_call_no_driver) {
     RH_EXPECT(calls < 100, "%zu calls in 1,000 rounds", calls); // Trimming may make a few.
 }
 
+// Gives how many copies and kernels the driver was asked for.
+static size_t transfers_for_rows(test_buffer target, test_buffer source, size_t width, size_t pitch,
+                                 size_t rows, bool as_3d) {
+    const hipMemcpy3DParms copy = {.srcPtr = {source.bytes, pitch, width, rows},
+                                   .dstPtr = {target.bytes, pitch, width, rows},
+                                   .extent = {width, rows, 1},
+                                   .kind = hipMemcpyDefault};
+    const fake_cuda_usage before = fake_cuda_find()->usage();
+    HIP_OK(as_3d ? hipMemcpy3DAsync(&copy, NULL)
+                 : hipMemcpy2DAsync(target.bytes, pitch, source.bytes, pitch, width, rows,
+                                    copy.kind, NULL));
+    HIP_OK(hipStreamSynchronize(NULL));
+    const fake_cuda_usage after = fake_cuda_find()->usage();
+    return after.copies - before.copies + after.launches - before.launches;
+}
+
+// What made such copies slow elsewhere is a transfer for each row.
+RH_TEST_ALONE(thin_rows_and_odd_pitches_do_not_cost_a_transfer_a_row) {
+    static const struct {
+        size_t width, pitch, rows, most;
+    } shapes[] = {
+        {1, 3, MIB, 32}, {1024, 1024, 512, 4}, {1042, 1042, 512, 4}, {1530, 1530, 512, 4}};
+    test_need_fake();
+    const test_buffer device = test_buffer_create(TEST_DEVICE, 3 * MIB);
+    for (test_kind kind = TEST_PAGEABLE; kind <= TEST_PINNED; kind++) {
+        const test_buffer host = test_buffer_create(kind, device.size);
+        for (size_t i = 0; i < 4 * RH_COUNT(shapes); i++) {
+            const bool up = i & 1, as_3d = i & 2;
+            const size_t width = shapes[i / 4].width;
+            const size_t count = transfers_for_rows(up ? device : host, up ? host : device, width,
+                                                    shapes[i / 4].pitch, shapes[i / 4].rows, as_3d);
+            RH_EXPECT(count >= 1 && count <= shapes[i / 4].most,
+                      "%zu for rows of %zu %s bytes, in form %zu", count, width,
+                      test_kind_names[kind], i % 4);
+        }
+        test_buffer_destroy(host);
+    }
+}
+
 RH_TEST_ALONE(repeated_work_leaks_nothing_of_the_drivers) {
     const fake_cuda_controls *fake = test_need_fake();
     const test_model_plan plan = {test_seed(), 200, 64 * KIB, test_device_count()};

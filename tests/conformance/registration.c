@@ -116,7 +116,11 @@ RH_TEST(the_read_only_flag_leaves_writable_pages_writable) {
 RH_TEST(device_pointers_keep_their_offsets) {
     for (test_kind kind = TEST_PINNED; kind <= TEST_REGISTERED; kind++) {
         test_context("%s memory", test_kind_names[kind]);
-        const test_buffer host = test_buffer_create(kind, MIB);
+        test_buffer host = {.size = MIB, .kind = kind};
+        if (kind == TEST_PINNED)
+            HIP_OK(hipHostMalloc((void **)&host.bytes, MIB, hipHostMallocMapped));
+        else
+            host = test_buffer_create(kind, MIB);
         uint32_t *words = (void *)host.bytes, *inner, *base;
         words[0] = words[1025] = 1;
         HIP_OK(hipHostGetDevicePointer((void **)&inner, host.bytes + 4100, 0));

@@ -75,3 +75,27 @@ RH_TEST(the_best_block_size_leaves_room_for_its_shared_memory) {
     HIP_OK(hipOccupancyMaxPotentialBlockSizeVariableSMem(&grid, &block, add<long>, shared_bytes));
     RH_EXPECT(grid > 0 && block > 0 && block <= 100, "%d blocks of %d", grid, block);
 }
+
+RH_TEST(the_devices_architecture_bits_agree_with_the_kernels_macros) {
+    hipDeviceProp_t device;
+    HIP_OK(hipGetDeviceProperties(&device, 0));
+    expect_on_device([arch = device.arch] __device__(facts & known) {
+        FACT(arch.hasGlobalInt32Atomics == __HIP_ARCH_HAS_GLOBAL_INT32_ATOMICS__);
+        FACT(arch.hasGlobalFloatAtomicExch == __HIP_ARCH_HAS_GLOBAL_FLOAT_ATOMIC_EXCH__);
+        FACT(arch.hasSharedInt32Atomics == __HIP_ARCH_HAS_SHARED_INT32_ATOMICS__);
+        FACT(arch.hasSharedFloatAtomicExch == __HIP_ARCH_HAS_SHARED_FLOAT_ATOMIC_EXCH__);
+        FACT(arch.hasFloatAtomicAdd == __HIP_ARCH_HAS_FLOAT_ATOMIC_ADD__);
+        FACT(arch.hasGlobalInt64Atomics == __HIP_ARCH_HAS_GLOBAL_INT64_ATOMICS__);
+        FACT(arch.hasSharedInt64Atomics == __HIP_ARCH_HAS_SHARED_INT64_ATOMICS__);
+        FACT(arch.hasDoubles == __HIP_ARCH_HAS_DOUBLES__);
+        FACT(arch.hasWarpVote == __HIP_ARCH_HAS_WARP_VOTE__);
+        FACT(arch.hasWarpBallot == __HIP_ARCH_HAS_WARP_BALLOT__);
+        FACT(arch.hasWarpShuffle == __HIP_ARCH_HAS_WARP_SHUFFLE__);
+        FACT(arch.hasFunnelShift == __HIP_ARCH_HAS_WARP_FUNNEL_SHIFT__);
+        FACT(arch.hasThreadFenceSystem == __HIP_ARCH_HAS_THREAD_FENCE_SYSTEM__);
+        FACT(arch.hasSyncThreadsExt == __HIP_ARCH_HAS_SYNC_THREAD_EXT__);
+        FACT(arch.hasSurfaceFuncs == __HIP_ARCH_HAS_SURFACE_FUNCS__);
+        FACT(arch.has3dGrid == __HIP_ARCH_HAS_3DGRID__);
+        FACT(arch.hasDynamicParallelism == __HIP_ARCH_HAS_DYNAMIC_PARALLEL__);
+    });
+}

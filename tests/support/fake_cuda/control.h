@@ -24,7 +24,8 @@ typedef struct {
     size_t reservations;
     size_t calls;
     size_t launches;
-    size_t copied_bytes; // By the copy engines.
+    size_t copies; // This and the next are by the copy engines.
+    size_t copied_bytes;
 } fake_cuda_usage;
 
 typedef struct {
