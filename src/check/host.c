@@ -140,36 +140,42 @@ static void report_error(const rh_stack *stack) {
                   __asan_get_report_description());
 }
 
-// The checker's poison gets here when the C library meets it.
+// The checker's poison leads to a report of the sanitizer's when the C library meets it.
+static bool explain_error(const rh_stack *stack) {
+    const void *address = __asan_get_report_address();
+    return watched && address != NULL && rh_host_first_poisoned(address, 1) != NULL &&
+           explain(address, 1, __asan_get_report_access_type(),
+                   (rh_place){"accessed", .stack = stack}, true);
+}
+
 static void on_error(void) {
-    if (rh_check_holds_lock())
-        return;
     rh_stack stack;
     rh_stack_capture(&stack);
-    const rh_place place = {"accessed", .stack = &stack};
-    const void *address = __asan_get_report_address();
-    if (address != NULL && rh_host_first_poisoned(address, 1) != NULL &&
-        explain(address, 1, __asan_get_report_access_type(), place, true)) {
-        discard = open("/dev/null", O_WRONLY | O_CLOEXEC);
-        if (discard >= 0)
-            __sanitizer_set_report_fd((void *)(intptr_t)discard);
-    }
+    if (rh_check_holds_lock() || !explain_error(&stack))
+        return;
+    discard = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (discard >= 0)
+        __sanitizer_set_report_fd((void *)(intptr_t)discard);
 }
 
 // The tool has told the sanitizer to go on after a report, which is right only for the checker's.
 static void after_error(const char *text) {
     (void)text;
-    if (discard < 0 && !rh_check_holds_lock()) {
+    if (discard >= 0) {
+        __sanitizer_set_report_fd((void *)STDERR_FILENO);
+        close(discard);
+        discard = -1;
+        return;
+    }
+    if (!rh_check_holds_lock()) {
         rh_stack stack;
         rh_stack_capture(&stack);
+        if (explain_error(&stack)) // A sanitizer that is a shared library never calls on_error.
+            return;
         rh_check_lock();
         report_error(&stack);
     }
-    if (discard < 0)
-        _exit(EXIT_FAILURE);
-    __sanitizer_set_report_fd((void *)STDERR_FILENO);
-    close(discard);
-    discard = -1;
+    _exit(EXIT_FAILURE);
 }
 
 void rh_host_note_registered(rh_record *record) {
