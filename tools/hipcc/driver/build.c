@@ -97,7 +97,7 @@ static void compile_hip(const options *chosen, const source *file, const char *o
     file_write(objects.items[0], host);
     finish_device_side(side);
     if (chosen->relocatable)
-        object_write_unit(&(lower_unit){id, file_read(side.bitcode)}, chosen->lowering.warp_size,
+        object_write_unit(&(lower_unit){id, file_read(side.bitcode)}, &chosen->lowering,
                           side.objects);
     clang_join_objects(&objects, output);
 }
@@ -131,12 +131,13 @@ static void stop_early(const options *chosen, const source *file) {
 static list link_device_code(options *chosen) {
     const char *trial = scratch_path("trial");
     list command = clang_for_link(chosen);
-    LIST_ADD(&command, "-Wl,--unresolved-symbols=ignore-all,--noinhibit-exec,--no-fatal-warnings",
-             "-o", trial);
+    LIST_ADD(&command, "-fuse-ld=lld",
+             "-Wl,--unresolved-symbols=ignore-all,--noinhibit-exec,--no-fatal-warnings", "-o",
+             trial);
     command = response_shorten(&command);
     if (!process_wait(process_start(&command, scratch_path("errors"))))
         return (list){0}; // The real link says why.
-    const list units = object_read_units(file_read(trial), &chosen->lowering.warp_size);
+    const list units = object_read_units(file_read(trial), &chosen->lowering);
     return units.count == 0 ? units : lower_to_objects(&units, &chosen->lowering);
 }
 

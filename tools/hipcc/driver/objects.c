@@ -16,7 +16,9 @@ typedef struct {
     uint32_t version;
     uint32_t warp_size;
     uint64_t size;
-    char id[32]; // Empty for a unit that registers nothing.
+    char id[30]; // Empty for a unit that registers nothing.
+    uint8_t has_debug_info;
+    uint8_t is_unoptimised;
 } unit_header;
 
 static LLVMBinaryRef open_object(bytes object) {
@@ -38,8 +40,9 @@ const char *object_registered_unit(bytes object) {
     return NULL;
 }
 
-void object_write_unit(const lower_unit *unit, uint32_t warp_size, const char *path) {
-    unit_header header = {RH_IMAGE_VERSION, warp_size, unit->bitcode.size, ""};
+void object_write_unit(const lower_unit *unit, const lower_options *lowering, const char *path) {
+    unit_header header = {RH_IMAGE_VERSION,          lowering->warp_size,    unit->bitcode.size, "",
+                          lowering->keep_debug_info, !lowering->optimise_cpu};
     snprintf(header.id, sizeof header.id, "%s", unit->id != NULL ? unit->id : "");
     const size_t size = sizeof header + unit->bitcode.size;
     char *record = NEW(char, size);
@@ -65,7 +68,7 @@ bool object_has_units(const char *path) {
            memmem(content.data, content.size, IR_TEXT(UNIT_SECTION)) != NULL;
 }
 
-static list parse_units(bytes section, uint32_t *warp_size) {
+static list parse_units(bytes section, lower_options *lowering) {
     list units = {0};
     while (section.size > 0) {
         unit_header header = {0};
@@ -73,10 +76,12 @@ static list parse_units(bytes section, uint32_t *warp_size) {
         if (section.size < sizeof header || header.version != RH_IMAGE_VERSION ||
             header.size > section.size - sizeof header)
             fail("an object's device code is damaged or from another release: rebuild it");
-        if (units.count > 0 && header.warp_size != *warp_size)
+        if (units.count > 0 && header.warp_size != lowering->warp_size)
             fail("objects for 32 and for 64 lanes cannot share device code: build them all with "
                  "the same --offload-arch");
-        *warp_size = header.warp_size;
+        lowering->warp_size = header.warp_size;
+        lowering->keep_debug_info |= header.has_debug_info != 0;
+        lowering->optimise_cpu &= header.is_unoptimised == 0;
         lower_unit *unit = NEW(lower_unit, 1);
         unit->id = header.id[0] ? text_format("%.*s", (int)sizeof header.id, header.id) : NULL;
         unit->bitcode = (bytes){section.data + sizeof header, header.size};
@@ -87,14 +92,14 @@ static list parse_units(bytes section, uint32_t *warp_size) {
     return units;
 }
 
-list object_read_units(bytes linked, uint32_t *warp_size) {
+list object_read_units(bytes linked, lower_options *lowering) {
     LLVMBinaryRef binary = open_object(linked);
     for (LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
          !LLVMObjectFileIsSectionIteratorAtEnd(binary, section); LLVMMoveToNextSection(section)) {
         const char *name = LLVMGetSectionName(section);
         if (name != NULL && text_equals(name, UNIT_SECTION))
             return parse_units(
-                (bytes){LLVMGetSectionContents(section), LLVMGetSectionSize(section)}, warp_size);
+                (bytes){LLVMGetSectionContents(section), LLVMGetSectionSize(section)}, lowering);
     }
     return (list){0};
 }

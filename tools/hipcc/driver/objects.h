@@ -7,8 +7,8 @@
 const char *object_registered_unit(bytes object);
 
 // Writes an object that holds nothing but a unit's device code, for the link to lower.
-void object_write_unit(const lower_unit *unit, uint32_t warp_size, const char *path);
+void object_write_unit(const lower_unit *unit, const lower_options *lowering, const char *path);
 // Whether a file, which may be an archive or absent, seems to hold such an object.
 bool object_has_units(const char *path);
-// The lower_units that a link has gathered from such objects.
-list object_read_units(bytes linked, uint32_t *warp_size);
+// The lower_units that a link has gathered from such objects. Their options join the link's.
+list object_read_units(bytes linked, lower_options *lowering);
