@@ -9,6 +9,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 // GPUs forgive a read a little past shared memory, and kernels have come to rely on that.
 #define SHARED_SLACK_BYTES (16 * RH_KIB)
@@ -26,6 +27,7 @@ typedef struct {
     buffer shared;
     buffer frames;
     void *signal_stack;
+    rh_pending_sum sums[RH_PENDING_SUMS];
     uint32_t tally;
 } worker;
 
@@ -166,6 +168,7 @@ static rh_status prepare(rh_launch *launch) {
     self->block.shared = self->shared.bytes + RH_CPU_ALIGNMENT;
     self->block.dynamic_shared = self->block.shared + static_bytes;
     self->block.frames = self->frames.bytes;
+    self->block.sums = memset(self->sums, 0, sizeof self->sums);
     self->block.tally = &self->tally;
     self->block.services = &services;
     mark_shared(kernel);
@@ -189,6 +192,9 @@ static void run_range(rh_launch *launch, uint64_t first, uint64_t end) {
         for (unsigned axis = 0; axis < 3 && ++index[axis] == size[axis]; axis++)
             index[axis] = 0;
     }
+    for (const rh_pending_sum *sum = self->sums; sum < self->sums + RH_PENDING_SUMS; sum++)
+        if (sum->settle != NULL)
+            sum->settle(sum);
 }
 
 static void report_fault(rh_launch *launch) {

@@ -54,6 +54,19 @@ typedef enum {
 // Comes before an access, from the code that makes it. False leaves it to AddressSanitizer.
 typedef bool rh_watch_fn(const void *address, size_t size, rh_access_mode mode);
 
+// Atomic additions to one address, which a worker adds up over its blocks and then makes as one.
+#define RH_PENDING_SUMS 4
+typedef struct rh_pending_sum {
+    void *address;
+    void (*settle)(const struct rh_pending_sum *sum); // NULL while there is none.
+    union {
+        uint32_t u32;
+        uint64_t u64;
+        float f32;
+        double f64;
+    };
+} rh_pending_sum;
+
 // The block that a worker is running.
 struct rh_block {
     uint32_t thread_index[3]; // Of the running thread. Vector code has no use for it.
@@ -75,6 +88,7 @@ struct rh_block {
     rh_watch_fn *watch;     // NULL in every launch of a process, or in none.
     const rh_group *groups; // For vector code.
     uint32_t group_count;
+    rh_pending_sum *sums;
 };
 
 typedef void rh_entry_fn(rh_block *block, const void *params);

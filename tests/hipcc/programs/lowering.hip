@@ -136,6 +136,19 @@ __global__ void claim_places(int *out) {
         atomicAdd(&out[1 + first + i], 1);
 }
 
+// Sums that may wait until a worker's last block, with an address that changes on the way.
+template <typename T> __global__ void add_at_end(T *out) {
+    if (threadIdx.x % 2 == 0) {
+        atomicAdd(&out[0], static_cast<T>(1));
+        atomicAdd(&out[1 + blockIdx.x / 333], static_cast<T>(2));
+    }
+}
+
+template <typename T> static void check_sums() {
+    EXPECT(run(add_at_end<T>, 999, 70, 4) ==
+           (std::vector<T>{999 * 35, 666 * 35, 666 * 35, 666 * 35}));
+}
+
 static void check_claims() {
     std::vector<int> expected(1 + 2 * 90, 1);
     expected[0] = 2 * 90;
@@ -210,6 +223,10 @@ int main() {
     check_waiting();
     check_variables();
     check_claims();
+    check_sums<int>();
+    check_sums<unsigned long long>();
+    check_sums<float>();
+    check_sums<double>();
     check_large_shared();
     const auto read = run(read_parameters, 1, 7, 8, true, Mixed{1, 2, true, {0, 0, 0, 0, 0, 0, 30}},
                           char{5}, __int128{3} << 100);

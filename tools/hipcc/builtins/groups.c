@@ -105,3 +105,24 @@ INLINE void __rh_run_apart(const rh_block *block, const void *params, rh_dispatc
         state = *first >> MARK_BITS;
     }
 }
+
+// A slot is free while it has no function, so that even a null address gets its fault.
+#define DEFINE_SUM(Type, field)                                                                \
+    static void settle_##field(const rh_pending_sum *sum) {                                    \
+        __atomic_fetch_add((Type *)sum->address, sum->field, __ATOMIC_RELAXED);                \
+    }                                                                                          \
+    INLINE void __rh_add_later_##field(const rh_block *block, uint32_t slot, void *address,    \
+                                       Type value) {                                           \
+        rh_pending_sum *sum = &block->sums[slot];                                              \
+        if (sum->settle != NULL && sum->address == address) {                                  \
+            sum->field += value;                                                               \
+            return;                                                                            \
+        }                                                                                      \
+        if (sum->settle != NULL)                                                               \
+            sum->settle(sum);                                                                  \
+        *sum = (rh_pending_sum){.address = address, .settle = settle_##field, .field = value}; \
+    }
+DEFINE_SUM(uint32_t, u32)
+DEFINE_SUM(uint64_t, u64)
+DEFINE_SUM(float, f32)
+DEFINE_SUM(double, f64)

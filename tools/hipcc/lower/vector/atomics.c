@@ -86,6 +86,50 @@ static LLVMValueRef sums_before(widener *self, LLVMValueRef value) {
     return LLVMBuildSub(builder, sums, own, "");
 }
 
+// NULL unless the instruction is an unread, unordered addition of a type that can wait.
+static const char *sum_field(LLVMValueRef instruction) {
+    const combiner *how = combiner_of(instruction);
+    if (how == NULL || (how->opcode != LLVMAdd && how->opcode != LLVMFAdd) ||
+        LLVMGetFirstUse(instruction) != NULL ||
+        LLVMGetOrdering(instruction) != LLVMAtomicOrderingMonotonic)
+        return NULL;
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    return type == LLVMInt32Type()    ? "u32"
+           : type == LLVMInt64Type()  ? "u64"
+           : type == LLVMFloatType()  ? "f32"
+           : type == LLVMDoubleType() ? "f64"
+                                      : NULL;
+}
+
+static bool may_observe(LLVMValueRef instruction, bool is_later) {
+    if (sum_field(instruction) != NULL)
+        return false;
+    if (ir_address_of(instruction) != NULL)
+        return is_later || (ir_is_watched(instruction) && LLVMGetFirstUse(instruction) != NULL);
+    const bool calls =
+        LLVMIsACallInst(instruction) &&
+        (!text_starts(ir_callee_name(instruction), "llvm.") || LLVMIsAMemIntrinsic(instruction));
+    return is_later && (calls || LLVMIsAFenceInst(instruction));
+}
+
+// When every block ends by adding to one total, the cores would spend their time passing its cache
+// line around. If nothing follows it and no thread watches memory, nobody can tell that it is late.
+static bool can_wait(const widener *self, LLVMValueRef atomic) {
+    if (sum_field(atomic) == NULL || is_shared(LLVMGetOperand(atomic, 0)) ||
+        self->pending_sums == RH_PENDING_SUMS ||
+        order_at(&self->facts->order, self->position)->loop != NO_LOOP)
+        return false;
+    bool is_later = false;
+    EACH (LLVMBasicBlockRef, block, &self->facts->order.blocks.keys) {
+        EACH_IN_BLOCK (instruction, block) {
+            if (may_observe(instruction, is_later))
+                return false;
+            is_later |= instruction == atomic;
+        }
+    }
+    return true;
+}
+
 void atomics_widen(widener *self, LLVMValueRef atomic) {
     const combiner *how = combiner_of(atomic);
     LLVMValueRef address = LLVMGetOperand(atomic, 0);
@@ -94,6 +138,14 @@ void atomics_widen(widener *self, LLVMValueRef atomic) {
     if (how == NULL || !shapes_is_uniform(self->facts, address) ||
         (is_read && how->opcode != LLVMAdd)) {
         values_define(self, atomic, (wide){{[PART_VECTOR] = serial_run(self, atomic, update)}});
+        return;
+    }
+    if (can_wait(self, atomic)) {
+        IR_CALL(text_format("__rh_add_later_%s", sum_field(atomic)), LLVMVoidType(),
+                LLVMGetParam(self->step, STEP_BLOCK), ir_i32(self->pending_sums++),
+                LLVMBuildPointerCast(builder, values_get(self, address, PART_BASE),
+                                     ir_pointer_type(), ""),
+                reduce(self, how, value));
         return;
     }
     LLVMValueRef old =

@@ -47,6 +47,7 @@ typedef struct {
     list scratch;
     uint64_t frame_bytes;
     uint64_t frame_alignment;
+    unsigned pending_sums; // How many slots are in use.
 } widener;
 
 // control.c: builds the whole step function, with its barriers still calls.
