@@ -150,6 +150,7 @@ static bool share_lease(transfer *whole, segment *out) {
     else if ((shared = take_lease(whole->lane, SHARED_LEASE_BYTES)) == NULL)
         return false;
     shared->unused = shared->staging + bytes;
+    rh_bulk_prefetch(shared->unused, bytes); // For the next one, while this one waits for memory.
     out->part = *whole->box;
     out->lease = shared;
     whole->offset = whole->bytes;
