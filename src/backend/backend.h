@@ -77,7 +77,8 @@ typedef struct {
     void (*empty_heap)(int unit);
 
     // Device or managed memory, in multiples of 2 MiB that start on one. Releasing and unpinning
-    // may wait for all the device's work.
+    // may wait for all the device's work. Acquiring gives RH_ALREADY_REGISTERED when it meets the
+    // pin of a range that was unmapped.
     rh_status (*acquire)(int unit, rh_mem_kind kind, size_t size, void **out);
     void (*release)(int unit, rh_mem_kind kind, void *base, size_t size);
     rh_status (*free_bytes)(int unit, size_t *out);

@@ -5,6 +5,7 @@
 #include "base/pages.h"
 #include "base/poison.h"
 #include "core/regions.h"
+#include "core/registration.h"
 #include "core/state.h"
 
 #define STAGING_BYTES (128 * RH_MIB)
@@ -55,10 +56,18 @@ static void shed_excess(rh_device *only, rh_heap *heap, size_t memory_bytes) {
     }
 }
 
+static rh_status acquire(const rh_device *device, rh_mem_kind kind, size_t size, void **out) {
+    const rh_status status = device->backend->acquire(device->unit, kind, size, out);
+    if (status != RH_ALREADY_REGISTERED)
+        return status;
+    rh_registrations_unpin_gone();
+    return device->backend->acquire(device->unit, kind, size, out);
+}
+
 static rh_status acquire_device(void *context, size_t size, void **out) {
     rh_device *device = context;
     shed_excess(device, rh_device_state_of(device)->heap, device->info.memory_bytes);
-    return device->backend->acquire(device->unit, RH_MEM_DEVICE, size, out);
+    return acquire(device, RH_MEM_DEVICE, size, out);
 }
 
 static void release_device(void *context, void *base, size_t size) {
@@ -69,7 +78,7 @@ static void release_device(void *context, void *base, size_t size) {
 static rh_status acquire_managed(void *context, size_t size, void **out) {
     const rh_device *device = context;
     shed_excess(NULL, host.managed, rh_min(host.memory_bytes, device->info.memory_bytes));
-    return device->backend->acquire(device->unit, RH_MEM_MANAGED, size, out);
+    return acquire(device, RH_MEM_MANAGED, size, out);
 }
 
 static void release_managed(void *context, void *base, size_t size) {

@@ -16,8 +16,9 @@ typedef struct {
     rh_allocation region; // This and the next two are fixed.
     rh_mapping_traits traits;
     uint64_t time;
-    atomic_uint references;
-    rh_link link;         // In `pending`, under its lock.
+    unsigned references; // This and the two links are guarded by the lock of `pending`.
+    rh_link link;
+    rh_link every_link;
     pthread_mutex_t lock; // Held while pinning. Taken before the lock of `pending`.
     atomic_bool pinned;
     atomic_bool failed; // Only a kernel is reason enough to try again.
@@ -31,8 +32,15 @@ static struct {
     atomic_uint count;
 } pending = {.lock = PTHREAD_MUTEX_INITIALIZER, .list = RH_LIST_INIT(pending.list)};
 
+static rh_link everyone = RH_LIST_INIT(everyone);
+
 static void release(registration *own) {
-    if (atomic_fetch_sub(&own->references, 1) == 1)
+    pthread_mutex_lock(&pending.lock);
+    const bool last = --own->references == 0;
+    if (last)
+        rh_list_remove(&own->every_link);
+    pthread_mutex_unlock(&pending.lock);
+    if (last)
         free(own);
 }
 
@@ -132,6 +140,37 @@ rh_status rh_registrations_pin_all(void) {
     return RH_OK;
 }
 
+static void unpin_if_gone(registration *own) {
+    const rh_device *device = rh_device_at(own->region.device);
+    rh_mapping_traits traits;
+    pthread_mutex_lock(&own->lock);
+    if (own->pinned && !own->ended &&
+        rh_mappings_inspect(own->region.base, own->region.size, &traits) == RH_BAD_ARGUMENT) {
+        own->failed = true;
+        own->pinned = false;
+        device->backend->unpin(device->unit, own->region.base);
+    }
+    pthread_mutex_unlock(&own->lock);
+}
+
+// Trades a reference to `own` for one to the next; NULL stands for both ends of the list.
+static registration *step(registration *own) {
+    pthread_mutex_lock(&pending.lock);
+    rh_link *link = own != NULL ? own->every_link.next : everyone.next;
+    registration *next = link != &everyone ? RH_CONTAINER(link, registration, every_link) : NULL;
+    if (next != NULL)
+        next->references++;
+    pthread_mutex_unlock(&pending.lock);
+    if (own != NULL)
+        release(own);
+    return next;
+}
+
+void rh_registrations_unpin_gone(void) {
+    for (registration *own = NULL; (own = step(own)) != NULL;)
+        unpin_if_gone(own);
+}
+
 static bool any_kernel_may_run(void) {
     for (rh_device *device = NULL; (device = rh_device_next_open(device)) != NULL;)
         if (rh_lanes_stalling(rh_device_lanes(device)))
@@ -144,6 +183,7 @@ static rh_status pin_now_or_later(registration *own) {
     // Before the check: a launch announces its stall, and then looks at the list.
     pthread_mutex_lock(&pending.lock);
     rh_list_append(&pending.list, &own->link);
+    rh_list_append(&everyone, &own->every_link);
     pending.count++;
     pthread_mutex_unlock(&pending.lock);
     const bool deferred = rh_settings_get()->defer_pinning && rh_pages_populate_is_safe() &&
@@ -188,6 +228,7 @@ rh_status rh_host_register(rh_device *device, void *base, size_t size, uint32_t 
                           .time = rh_now(),
                           .references = 1,
                           .link = RH_LIST_INIT(own->link),
+                          .every_link = RH_LIST_INIT(own->every_link),
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .pinned = device->backend->is_host};
     rh_status status = rh_regions_insert(&own->region);

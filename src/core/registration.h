@@ -19,5 +19,7 @@ rh_status rh_host_device_pointer(void *address, void **out);
 rh_mapping_traits rh_registration_traits(const rh_allocation *allocation);
 // Pins it if it is pending. Returns false when devices cannot reach it.
 bool rh_registration_pin(const rh_allocation *allocation);
+// Unpins the ranges that the program has unmapped. They stay registered.
+void rh_registrations_unpin_gone(void);
 // Pins all that are pending, since a kernel may reach any of them. Skips those that were unmapped.
 rh_status rh_registrations_pin_all(void);

@@ -42,6 +42,7 @@ static rh_status status_of(CUresult result) {
         {2, 2, RH_NO_MEMORY},
         {101, 101, RH_BAD_DEVICE},
         {200, 200, RH_BAD_IMAGE},
+        {208, 208, RH_ALREADY_REGISTERED}, // Its new addresses are those of a pin.
         {209, 209, RH_NO_BINARY},
         {214, 214, RH_DEVICE_FAULT}, // An ECC error.
         {217, 217, RH_NOT_SUPPORTED},
