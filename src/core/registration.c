@@ -157,9 +157,11 @@ static void unpin_if_gone(registration *own) {
 static registration *step(registration *own) {
     pthread_mutex_lock(&pending.lock);
     rh_link *link = own != NULL ? own->every_link.next : everyone.next;
-    registration *next = link != &everyone ? RH_CONTAINER(link, registration, every_link) : NULL;
-    if (next != NULL)
+    registration *next = NULL;
+    if (link != &everyone) {
+        next = RH_CONTAINER(link, registration, every_link);
         next->references++;
+    }
     pthread_mutex_unlock(&pending.lock);
     if (own != NULL)
         release(own);
