@@ -197,6 +197,9 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
                            .blocks = rh_copy_blocks(&dst.memory, &src.memory, mode),
                            .device_is_host = device->backend->is_host,
                            .fast_paths = !rh_settings_get()->direct};
+    // With nothing to wait for, handing a plain copy to another of the host's threads only slows
+    // it.
+    facts.blocks |= facts.device_is_host && mode == RH_CALL_PLAIN && rh_lane_known_idle(lane);
     if (!facts.blocks) {
         rh_memory_lend(&dst.memory, device);
         rh_memory_lend(&src.memory, device);
