@@ -80,7 +80,7 @@ typedef struct {
     // may wait for all the device's work. Acquiring gives RH_ALREADY_REGISTERED when it meets the
     // pin of a range that was unmapped.
     rh_status (*acquire)(int unit, rh_mem_kind kind, size_t size, void **out);
-    void (*release)(int unit, rh_mem_kind kind, void *base, size_t size);
+    void (*release)(int unit, void *base, size_t size);
     rh_status (*free_bytes)(int unit, size_t *out);
     // Where spans cost only the pages that are used, acquiring one counts for nothing, and the
     // caller charges this budget for what it hands out. NULL where a driver counts.

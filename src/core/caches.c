@@ -70,20 +70,15 @@ static rh_status acquire_device(void *context, size_t size, void **out) {
     return acquire(device, RH_MEM_DEVICE, size, out);
 }
 
-static void release_device(void *context, void *base, size_t size) {
+static void release(void *context, void *base, size_t size) {
     const rh_device *device = context;
-    device->backend->release(device->unit, RH_MEM_DEVICE, base, size);
+    device->backend->release(device->unit, base, size);
 }
 
 static rh_status acquire_managed(void *context, size_t size, void **out) {
     const rh_device *device = context;
     shed_excess(NULL, host.managed, rh_min(host.memory_bytes, device->info.memory_bytes));
     return acquire(device, RH_MEM_MANAGED, size, out);
-}
-
-static void release_managed(void *context, void *base, size_t size) {
-    const rh_device *device = context;
-    device->backend->release(device->unit, RH_MEM_MANAGED, base, size);
 }
 
 // A program may unmap a range that is still pinned, and the kernel then offers its addresses first.
@@ -165,14 +160,14 @@ static bool poisons_on(const rh_device *device) {
 }
 
 static rh_provider device_provider(rh_device *device) {
-    return (rh_provider){acquire_device, release_device, device, poisons_on(device)};
+    return (rh_provider){acquire_device, release, device, poisons_on(device)};
 }
 
 static rh_status open_host_heaps(rh_device *device) {
     const rh_heap_config pinned = {{acquire_pinned, release_pinned, device, rh_poison_works()},
                                    .policy = RH_HEAP_ROOMY};
     const rh_heap_config managed = {
-        .provider = {acquire_managed, release_managed, device, poisons_on(device)},
+        .provider = {acquire_managed, release, device, poisons_on(device)},
         .policy = policy_of(device)};
     RH_TRY(rh_heap_create(&pinned, &host.pinned));
     const rh_status status = rh_heap_create(&managed, &host.managed);

@@ -29,7 +29,7 @@ struct rh_physical {
 rh_status rh_cpu_physical_view(rh_physical *physical);
 
 rh_status rh_cpu_acquire(int unit, rh_mem_kind kind, size_t size, void **out);
-void rh_cpu_release(int unit, rh_mem_kind kind, void *base, size_t size);
+void rh_cpu_release(int unit, void *base, size_t size);
 rh_status rh_cpu_free_bytes(int unit, size_t *out);
 rh_status rh_cpu_reserve(int unit, size_t size, size_t alignment, void *hint, void **out);
 void rh_cpu_unreserve(int unit, void *base, size_t size);

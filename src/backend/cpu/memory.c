@@ -20,8 +20,8 @@ rh_status rh_cpu_acquire(int unit, rh_mem_kind kind, size_t size, void **out) {
     return rh_pages_map(size, out);
 }
 
-void rh_cpu_release(int unit, rh_mem_kind kind, void *base, size_t size) {
-    (void)unit, (void)kind;
+void rh_cpu_release(int unit, void *base, size_t size) {
+    (void)unit;
     rh_pages_unmap(base, size);
 }
 

@@ -29,7 +29,7 @@ struct rh_physical {
 
 CUmemAllocationProp rh_cuda_properties(int unit, bool exportable);
 rh_status rh_cuda_acquire(int unit, rh_mem_kind kind, size_t size, void **out);
-void rh_cuda_release(int unit, rh_mem_kind kind, void *base, size_t size);
+void rh_cuda_release(int unit, void *base, size_t size);
 rh_status rh_cuda_free_bytes(int unit, size_t *out);
 rh_status rh_cuda_pin(int unit, void *base, size_t size, bool writable);
 void rh_cuda_unpin(int unit, void *base);

@@ -9,8 +9,8 @@ rh_status rh_cuda_acquire(int unit, rh_mem_kind kind, size_t size, void **out) {
     return RH_CUDA_ON(unit, cuMemAlloc_v2, out, size);
 }
 
-void rh_cuda_release(int unit, rh_mem_kind kind, void *base, size_t size) {
-    (void)kind, (void)size;
+void rh_cuda_release(int unit, void *base, size_t size) {
+    (void)size;
     (void)RH_CUDA_ON(unit, cuMemFree_v2, base);
 }
 
