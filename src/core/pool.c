@@ -280,9 +280,7 @@ rh_status rh_pool_alloc(rh_pool *pool, rh_stream *stream, size_t size, void **ou
         return RH_OK;
     if (pool->origin.process != 0)
         return rh_fail(RH_BAD_ARGUMENT, "an imported pool cannot allocate");
-    if (size > pool->device->info.memory_bytes)
-        return rh_fail(RH_NO_MEMORY, "%zu bytes were asked for, and the device has %zu", size,
-                       pool->device->info.memory_bytes);
+    RH_TRY(rh_device_check_size(pool->device, size));
     rh_allocation allocation = {.size = size,
                                 .owner = pool,
                                 .kind = RH_MEM_DEVICE,

@@ -43,6 +43,14 @@ static inline rh_lanes *rh_device_lanes(const rh_device *device) {
     return &rh_device_state_of(device)->lanes;
 }
 
+// Refuses what could never fit, before any sum or rounding of it.
+static inline rh_status rh_device_check_size(const rh_device *device, size_t size) {
+    if (size <= device->info.memory_bytes)
+        return RH_OK;
+    return rh_fail(RH_NO_MEMORY, "%zu bytes were asked for, and the device has %zu", size,
+                   device->info.memory_bytes);
+}
+
 static inline rh_lane *rh_stream_lane(rh_stream *stream) {
     return &((rh_stream_state *)stream)->lane;
 }

@@ -128,9 +128,7 @@ rh_status rh_backing_adopt(const rh_backing *model, rh_backing **out) {
 rh_status rh_backing_create(rh_device *device, size_t size, uint32_t type, uint32_t handle_types,
                             bool exportable, rh_backing **out) {
     RH_TRY(check_size(size));
-    if (size > device->info.memory_bytes)
-        return rh_fail(RH_NO_MEMORY, "%zu bytes were asked for, and the device has %zu", size,
-                       device->info.memory_bytes);
+    RH_TRY(rh_device_check_size(device, size));
     RH_TRY(rh_device_open(device));
     rh_backing model = {.device = device, .size = size, .type = type, .handle_types = handle_types};
     const size_t bytes = in_granules(device, size);
