@@ -36,6 +36,7 @@ static struct {
     rh_link modules;
     _Atomic uint64_t version;
     atomic_uint narrow_images, wide_images; // By their warps.
+    _Atomic rh_architecture architecture;   // The first that an image named.
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER, .modules = RH_LIST_INIT(registry.modules)};
 
 #define NARROW_WARP 32
@@ -52,6 +53,13 @@ int rh_device_warp_size(const rh_device *device) {
     return wide && device->backend->is_host ? WIDE_WARP : NARROW_WARP;
 }
 
+rh_architecture rh_device_architecture(const rh_device *device) {
+    const rh_architecture built_for = registry.architecture;
+    if (built_for != RH_ARCHITECTURE_NONE)
+        return built_for;
+    return rh_device_warp_size(device) == WIDE_WARP ? RH_ARCHITECTURE_WIDE : RH_ARCHITECTURE_NARROW;
+}
+
 rh_module *rh_module_register(const void *image) {
     rh_module *module = calloc(1, sizeof *module);
     if (module == NULL)
@@ -62,6 +70,8 @@ rh_module *rh_module_register(const void *image) {
         module->image = image;
     count_image(module->image, 1);
     pthread_mutex_lock(&registry.lock);
+    if (module->image != NULL && registry.architecture == RH_ARCHITECTURE_NONE)
+        registry.architecture = module->image->architecture;
     rh_list_append(&registry.modules, &module->link);
     registry.version++;
     pthread_mutex_unlock(&registry.lock);

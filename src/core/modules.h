@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/device.h"
+#include "kernel/architecture.h"
 
 typedef struct rh_module rh_module;
 
@@ -26,10 +27,9 @@ const char *rh_kernel_name(const void *key);
 // 64 on a CPU device when every image was built for 64 lanes; otherwise 32.
 int rh_device_warp_size(const rh_device *device);
 
-// Programs choose their code paths by the architecture, so it is one with the device's warp size.
-static inline const char *rh_device_architecture(const rh_device *device) {
-    return rh_device_warp_size(device) == 64 ? "gfx90a" : "gfx1100";
-}
+// The one that the program was built for, since host code has to choose the paths that its
+// kernels chose. Failing that, one with the device's warp size.
+rh_architecture rh_device_architecture(const rh_device *device);
 
 // For the rest of the core.
 

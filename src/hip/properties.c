@@ -10,10 +10,11 @@
 
 static void describe_architecture(const rh_device *device, hipDeviceProp_t *out) {
     out->warpSize = rh_device_warp_size(device);
-    const bool wide = out->warpSize == 64;
-    snprintf(out->gcnArchName, sizeof out->gcnArchName, "%s%s", rh_device_architecture(device),
-             out->pageableMemoryAccess ? ":xnack+" : "");
-    out->major = wide ? 9 : 11;
+    const rh_architecture architecture = rh_device_architecture(device);
+    snprintf(out->gcnArchName, sizeof out->gcnArchName, "%s%s",
+             rh_architecture_name(architecture).text, out->pageableMemoryAccess ? ":xnack+" : "");
+    out->major = rh_architecture_major(architecture);
+    out->minor = rh_architecture_minor(architecture);
     out->arch = (hipDeviceArch_t){
         .hasGlobalInt32Atomics = 1,
         .hasGlobalFloatAtomicExch = 1,

@@ -113,7 +113,8 @@ static hsa_status_t put_attribute(rh_device *device, const rh_device_info *info,
         return RH_HSA_PUT(value, int, number);
     switch (attribute) {
     case HSA_AGENT_INFO_NAME:
-        return put_name(value, gpu ? rh_device_architecture(device) : info->name);
+        return put_name(value, gpu ? rh_architecture_name(rh_device_architecture(device)).text
+                                   : info->name);
     case HSA_AGENT_INFO_VENDOR_NAME:
         return put_name(value, vendor_of(device));
     case HSA_AMD_AGENT_INFO_PRODUCT_NAME:

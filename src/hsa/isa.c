@@ -12,7 +12,7 @@ typedef struct {
 static isa_name name_now(void) {
     isa_name name;
     snprintf(name.text, sizeof name.text, "amdgcn-amd-amdhsa--%s",
-             rh_device_architecture(rh_device_at(0)));
+             rh_architecture_name(rh_device_architecture(rh_device_at(0))).text);
     return name;
 }
 

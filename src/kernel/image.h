@@ -50,7 +50,8 @@ typedef struct {
 typedef struct {
     uint64_t magic;
     uint32_t version;
-    uint32_t warp_size; // 32, or 64 when built only for 64-lane architectures.
+    uint16_t warp_size;    // 32, or 64 when built only for 64-lane architectures.
+    uint16_t architecture; // See kernel/architecture.h.
     // Ends in a zero byte. The 8 bytes before the text hold the address of this image.
     const char *ptx;
     const rh_kernel_info *kernels;

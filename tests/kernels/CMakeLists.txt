@@ -15,4 +15,11 @@ foreach(isa avx2 x86-64)
         ENVIRONMENT "ROSEHIP_DEVICES=cpu;ROSEHIP_CPU_ISA=${isa}")
 endforeach()
 
+# A program of its own, since one file's architecture is the whole program's.
+add_executable(kernels_for_amd)
+rosehip_add_hip_source(kernels_for_amd amd_options.hip -std=c++17 --offload-arch=gfx942:xnack-
+    -mprintf-kind=buffered)
+target_link_libraries(kernels_for_amd PRIVATE test_runner hip_test amdhip64 stdc++ m)
+add_test(NAME kernels.for_amd COMMAND kernels_for_amd)
+
 add_subdirectory(${PROJECT_SOURCE_DIR}/bench bench)

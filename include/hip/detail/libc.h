@@ -9,7 +9,14 @@
 #include <string.h>
 #include <time.h>
 
+#if defined(__RH_BUFFERED_PRINTF)
+// With -mprintf-kind=buffered it returns 0, or -1 for a failure.
+template <typename... Values> __RH_DEVICE int printf(const char *format, Values... values) {
+    return __builtin_printf(format, values...) < 0 ? -1 : 0;
+}
+#else
 extern "C" __attribute__((device, format(printf, 1, 2))) int printf(const char *format, ...);
+#endif
 
 static __RH_DEVICE void *malloc(size_t size) {
     return __rh_malloc(size);

@@ -14,7 +14,8 @@
 // The bitcode follows.
 typedef struct {
     uint32_t version;
-    uint32_t warp_size;
+    uint16_t warp_size;
+    rh_architecture architecture;
     uint64_t size;
     char id[30]; // Empty for a unit that registers nothing.
     uint8_t has_debug_info;
@@ -41,8 +42,13 @@ const char *object_registered_unit(bytes object) {
 }
 
 void object_write_unit(const lower_unit *unit, const lower_options *lowering, const char *path) {
-    unit_header header = {RH_IMAGE_VERSION,          lowering->warp_size,    unit->bitcode.size, "",
-                          lowering->keep_debug_info, !lowering->optimise_cpu};
+    unit_header header = {RH_IMAGE_VERSION,
+                          lowering->warp_size,
+                          lowering->architecture,
+                          unit->bitcode.size,
+                          "",
+                          lowering->keep_debug_info,
+                          !lowering->optimise_cpu};
     snprintf(header.id, sizeof header.id, "%s", unit->id != NULL ? unit->id : "");
     const size_t size = sizeof header + unit->bitcode.size;
     char *record = NEW(char, size);
@@ -80,6 +86,8 @@ static list parse_units(bytes section, lower_options *lowering) {
             fail("objects for 32 and for 64 lanes cannot share device code: build them all with "
                  "the same --offload-arch");
         lowering->warp_size = header.warp_size;
+        if (header.architecture != RH_ARCHITECTURE_NONE)
+            lowering->architecture = header.architecture;
         lowering->keep_debug_info |= header.has_debug_info != 0;
         lowering->optimise_cpu &= header.is_unoptimised == 0;
         lower_unit *unit = NEW(lower_unit, 1);

@@ -1,6 +1,7 @@
 // Sorts a command line's words among the host pass, the device pass and the link.
 #include "driver/options.h"
 
+#include "driver/architecture.h"
 #include "support/process.h"
 
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static const char ignored[] =
     "--no-offload-compress --offload-new-driver --no-offload-new-driver -Xoffload-linker* "
     "-munsafe-fp-atomics -mno-unsafe-fp-atomics -mcumode -mno-cumode -mxnack -mno-xnack -msramecc "
     "-mno-sramecc -mtgsplit -mno-tgsplit -mamdgpu-* -mno-amdgpu-* -mcode-object-version=* "
-    "-mprintf-kind=* -fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero "
+    "-fgpu-flush-denormals-to-zero -fno-gpu-flush-denormals-to-zero "
     "-fcuda-flush-denormals-to-zero -fhip-fp32-correctly-rounded-divide-sqrt "
     "-fno-hip-fp32-correctly-rounded-divide-sqrt --gpu-max-threads-per-block=* -fgpu-sanitize "
     "-fno-gpu-sanitize -fgpu-inline-threshold=* -parallel-jobs=* --cuda-host-only "
@@ -50,20 +51,11 @@ typedef struct {
     const char *language; // From -x, or NULL.
     const char *level;    // The last -O flag that reaches device code.
     bool host_has_level;
-    bool has_32_lanes;
-    bool has_64_lanes;
+    list architectures;
     bool forces_64_lanes;
     list checked;   // For each of kernel_checks that is on, its name.
     list recovered; // Likewise.
 } parser;
-
-static list split(const char *text, const char *separators) {
-    list parts = {0};
-    char *rest = text_format("%s", text);
-    for (char *part; (part = strsep(&rest, separators)) != NULL;)
-        list_add(&parts, part);
-    return parts;
-}
 
 static const char *language_of(const parser *self, const char *path) {
     const char *dot = strrchr(path, '.');
@@ -94,18 +86,6 @@ static void take_input(parser *self, const char *path) {
     list_add(&result->link_arguments, path);
 }
 
-static void take_architectures(parser *self, const char *names) {
-    const list parts = split(names, ",;");
-    EACH (const char *, name, &parts) {
-        if (text_among(name, "gfx6* gfx7* gfx8* gfx9*"))
-            self->has_64_lanes = true;
-        else if (text_among(name, "gfx1* sm_* native amdgcnspirv"))
-            self->has_32_lanes = true;
-        else
-            fail("unknown architecture '%s': name one such as gfx90a or gfx1100", name);
-    }
-}
-
 static bool names_check(const list *names, const char *check) {
     EACH (const char *, name, names)
         if (text_among(name, "undefined all") || text_equals(name, check) ||
@@ -118,8 +98,8 @@ static bool names_check(const list *names, const char *check) {
 // Takes -f[no-]sanitize[-recover][=NAMES].
 static void note_sanitizers(parser *self, const char *flag) {
     const char *equals = strchr(flag, '=');
-    const list names = split(equals == NULL ? "all" : equals + 1, ",");
-    const list checks = split(kernel_checks, " ");
+    const list names = text_split(equals == NULL ? "all" : equals + 1, ",");
+    const list checks = text_split(kernel_checks, " ");
     const bool on = !text_starts(flag, "-fno-");
     const bool recovery = strstr(flag, "sanitize-recover") != NULL;
     list *chosen = recovery ? &self->recovered : &self->checked;
@@ -178,10 +158,14 @@ static bool take_own_flag(parser *self, const char *flag, const char *value) {
                          : text_equals(name, "none") ? NULL
                                                      : name;
     } else if (text_among(flag, "--offload-arch --offload-arch=* --amdgpu-target "
-                                "--amdgpu-target=* --cuda-gpu-arch=*"))
-        take_architectures(self, value != NULL ? value : strchr(flag, '=') + 1);
-    else if (text_among(flag, "-mwavefrontsize64 -mno-wavefrontsize64"))
+                                "--amdgpu-target=* --cuda-gpu-arch=*")) {
+        const list names = text_split(value != NULL ? value : strchr(flag, '=') + 1, ",;");
+        list_extend(&self->architectures, &names);
+    } else if (text_among(flag, "-mwavefrontsize64 -mno-wavefrontsize64"))
         self->forces_64_lanes = !text_starts(flag, "-mno-");
+    else if (text_among(flag, "-mprintf-kind=buffered -mprintf-kind=hostcall"))
+        list_add(&result->device_flags,
+                 text_ends(flag, "buffered") ? "-D__RH_BUFFERED_PRINTF" : "-U__RH_BUFFERED_PRINTF");
     else if (text_among(flag, "-fgpu-rdc -fno-gpu-rdc"))
         result->relocatable = !text_starts(flag, "-fno-");
     else if (text_among(flag, "--cuda-device-only --offload-device-only"))
@@ -251,8 +235,19 @@ static void settle_checks(parser *self) {
     }
 }
 
+// The macros come first, so that the command line can take them away with -U.
+static void settle_architecture(parser *self) {
+    options *result = &self->result;
+    const architecture_choice choice = architecture_choose(&self->architectures);
+    result->lowering.warp_size = self->forces_64_lanes || choice.is_wide ? 64 : 32;
+    result->lowering.architecture = choice.processor;
+    list flags = choice.macros;
+    list_extend(&flags, &result->device_flags);
+    result->device_flags = flags;
+}
+
 options options_parse(const list *words, bool as_clang) {
-    parser self = {.as_clang = as_clang, .recovered = split(kernel_checks, " ")};
+    parser self = {.as_clang = as_clang, .recovered = text_split(kernel_checks, " ")};
     while (self.checked.count < self.recovered.count)
         list_add(&self.checked, NULL);
     for (size_t i = 0; i < words->count; i++) {
@@ -270,8 +265,7 @@ options options_parse(const list *words, bool as_clang) {
     }
     settle_level(&self);
     settle_checks(&self);
-    const bool wide = self.forces_64_lanes || (self.has_64_lanes && !self.has_32_lanes);
-    self.result.lowering.warp_size = wide ? 64 : 32;
+    settle_architecture(&self);
     self.result.lowering.keep_debug_info = self.result.debug;
     return self.result;
 }

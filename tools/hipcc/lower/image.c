@@ -13,6 +13,10 @@ static LLVMValueRef characters(const char *text) {
     return LLVMConstStringInContext2(LLVMGetGlobalContext(), text, strlen(text), false);
 }
 
+static LLVMValueRef half_word(uint16_t value) {
+    return LLVMConstInt(LLVMInt16Type(), value, false);
+}
+
 static LLVMValueRef string(const program *self, const char *text) {
     return ir_constant(self->module, characters(text));
 }
@@ -99,9 +103,10 @@ void image_define(const program *self, const list *entries, LLVMValueRef initial
                       (LLVMValueRef[]){ir_i64(sizeof(rh_image *))}, 1);
     ir_define_shared_symbol(self->module, program_symbol(self, "image"),
                             IR_RECORD(ir_i64(RH_IMAGE_MAGIC), ir_i32(RH_IMAGE_VERSION),
-                                      ir_i32(self->options->warp_size), ptx, kernel_table(self),
-                                      variable_table(self), ir_i32(self->kernels.count),
-                                      ir_i32(self->listed.keys.count),
+                                      half_word(self->options->warp_size),
+                                      half_word(self->options->architecture), ptx,
+                                      kernel_table(self), variable_table(self),
+                                      ir_i32(self->kernels.count), ir_i32(self->listed.keys.count),
                                       cpu_code(self, entries, initialiser, has_vectors)));
     name_for_host(self);
 }

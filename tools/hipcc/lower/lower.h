@@ -1,6 +1,7 @@
 // Turns the device pass's bitcode into an image: PTX, and code for the CPU.
 #pragma once
 
+#include "kernel/architecture.h"
 #include "support/files.h"
 
 #define LOWER_PTX_TRIPLE "nvptx64-nvidia-cuda"
@@ -14,7 +15,8 @@
 #define LOWER_HANDLE_PREFIX "__hip_gpubin_handle_"
 
 typedef struct {
-    uint32_t warp_size;
+    uint16_t warp_size;
+    rh_architecture architecture;
     bool optimise_cpu;
     bool optimise_ptx;
     bool keep_debug_info;

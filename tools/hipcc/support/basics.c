@@ -77,3 +77,11 @@ void list_add_all(list *self, const void *const *items) {
     for (; *items != NULL; items++)
         list_add(self, *items);
 }
+
+list text_split(const char *text, const char *separators) {
+    list parts = {0};
+    char *rest = text_format("%s", text);
+    for (char *part; (part = strsep(&rest, separators)) != NULL;)
+        list_add(&parts, part);
+    return parts;
+}

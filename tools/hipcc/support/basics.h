@@ -30,6 +30,9 @@ void list_extend(list *self, const list *more);
 #define LIST_ADD(self, ...) list_add_all(self, (const void *const[]){__VA_ARGS__, NULL})
 void list_add_all(list *self, const void *const *items);
 
+// The parts between any of the separating characters.
+list text_split(const char *text, const char *separators);
+
 // Also visits items that the body adds.
 #define EACH(type, name, from)                                                                  \
     for (size_t name##_at = 0; name##_at < (from)->count; name##_at = SIZE_MAX)                 \
