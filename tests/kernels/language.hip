@@ -1,6 +1,9 @@
 // Variables, C++ features and the C library, as a kernel sees them. This file is C++20.
 #include "kernels/device.h"
 
+#include <hip/hip_bf16.h>
+#include <hip/hip_fp16.h>
+
 #include <array>
 #include <complex>
 #include <concepts>
@@ -142,4 +145,26 @@ RH_TEST(the_wall_clock_keeps_the_rate_that_the_device_reports) {
     });
     EXPECT_EACH(advanced, 1);
     RH_EXPECT(test_seconds() - start > 0.019, "20 ms passed in %g s", test_seconds() - start);
+}
+
+// Programs bring these for the releases of ROCm that lack them. Each here is wrong on purpose.
+static __device__ __hip_bfloat162 __float2bfloat162_rn(float) {
+    return {1, 2};
+}
+static __host__ __device__ __half2 __hmax2(__half2 a, __half2) {
+    return a;
+}
+static __device__ long long atomicAdd(long long *, long long) {
+    return 3;
+}
+static __device__ int __syncwarp() {
+    return 4;
+}
+
+RH_TEST(a_programs_own_stand_ins_replace_the_headers) {
+    expect_on_device([] __device__(facts & known) {
+        FACT(__high2float(__float2bfloat162_rn(9)) == 2);
+        FACT(__low2float(__hmax2(__half2(1, 1), __half2(9, 9))) == 1);
+        FACT(atomicAdd(static_cast<long long *>(nullptr), 1) == 3 && __syncwarp() == 4);
+    });
 }

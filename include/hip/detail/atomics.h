@@ -31,12 +31,12 @@ __RH_DEVICE T atomic_update(T *address, Update update) {
 } // namespace __rh
 
 #define __RH_ATOMIC(name, builtin, T, operand, scope)                             \
-    __RH_DEVICE T name(T *address, T value) {                                     \
+    __RH_REPLACEABLE __RH_DEVICE T name(T *address, T value) {                    \
         return __hip_atomic_##builtin(address, operand, __ATOMIC_RELAXED, scope); \
     }
-#define __RH_SWAP(T, Bits, suffix, scope)                                       \
-    __RH_DEVICE T atomicCAS##suffix(T *address, T expected, T desired) {        \
-        return __rh::compare_and_swap<Bits, scope>(address, expected, desired); \
+#define __RH_SWAP(T, Bits, suffix, scope)                                                 \
+    __RH_REPLACEABLE __RH_DEVICE T atomicCAS##suffix(T *address, T expected, T desired) { \
+        return __rh::compare_and_swap<Bits, scope>(address, expected, desired);           \
     }
 // Subtraction adds, since neither target subtracts atomically.
 #define __RH_NUMBER(T, Bits, suffix, scope)                     \
@@ -51,20 +51,20 @@ __RH_DEVICE T atomic_update(T *address, Update update) {
     __RH_ATOMIC(atomicAnd##suffix, fetch_and, T, value, scope) \
     __RH_ATOMIC(atomicOr##suffix, fetch_or, T, value, scope)   \
     __RH_ATOMIC(atomicXor##suffix, fetch_xor, T, value, scope)
-#define __RH_ATOMICS(suffix, scope)                                             \
-    __RH_INTEGER(int, suffix, scope)                                            \
-    __RH_INTEGER(unsigned, suffix, scope)                                       \
-    __RH_INTEGER(unsigned long, suffix, scope)                                  \
-    __RH_INTEGER(long long, suffix, scope)                                      \
-    __RH_INTEGER(unsigned long long, suffix, scope)                             \
-    __RH_NUMBER(float, unsigned, suffix, scope)                                 \
-    __RH_NUMBER(double, unsigned long long, suffix, scope)                      \
-    __RH_SWAP(unsigned short, unsigned short, suffix, scope)                    \
-    __RH_DEVICE unsigned atomicInc##suffix(unsigned *address, unsigned limit) { \
-        return __rh_atomic_inc(address, limit);                                 \
-    }                                                                           \
-    __RH_DEVICE unsigned atomicDec##suffix(unsigned *address, unsigned limit) { \
-        return __rh_atomic_dec(address, limit);                                 \
+#define __RH_ATOMICS(suffix, scope)                                                              \
+    __RH_INTEGER(int, suffix, scope)                                                             \
+    __RH_INTEGER(unsigned, suffix, scope)                                                        \
+    __RH_INTEGER(unsigned long, suffix, scope)                                                   \
+    __RH_INTEGER(long long, suffix, scope)                                                       \
+    __RH_INTEGER(unsigned long long, suffix, scope)                                              \
+    __RH_NUMBER(float, unsigned, suffix, scope)                                                  \
+    __RH_NUMBER(double, unsigned long long, suffix, scope)                                       \
+    __RH_SWAP(unsigned short, unsigned short, suffix, scope)                                     \
+    __RH_REPLACEABLE __RH_DEVICE unsigned atomicInc##suffix(unsigned *address, unsigned limit) { \
+        return __rh_atomic_inc(address, limit);                                                  \
+    }                                                                                            \
+    __RH_REPLACEABLE __RH_DEVICE unsigned atomicDec##suffix(unsigned *address, unsigned limit) { \
+        return __rh_atomic_dec(address, limit);                                                  \
     }
 
 __RH_ATOMICS(, __HIP_MEMORY_SCOPE_AGENT)

@@ -8,3 +8,6 @@
 #else
 #define __RH_ANYWHERE inline
 #endif
+
+// Programs define for themselves what some release of ROCm lacks, and a template gives way to them.
+#define __RH_REPLACEABLE template <typename = void>

@@ -53,8 +53,8 @@ __RH_DEVICE long long clock64() { return static_cast<long long>(__rh_clock()); }
 __RH_DEVICE long long __clock64() { return clock64(); }
 __RH_DEVICE long long __clock() { return clock64(); }
 __RH_DEVICE long long wall_clock64() { return static_cast<long long>(__rh_wall_clock()); }
-__RH_DEVICE void __nanosleep(unsigned nanoseconds) { __rh_sleep(nanoseconds); }
+__RH_REPLACEABLE __RH_DEVICE void __nanosleep(unsigned nanoseconds) { __rh_sleep(nanoseconds); }
 
 __RH_DEVICE unsigned __smid() { return __rh_multiprocessor(); }
-__RH_DEVICE bool __isShared(const void *pointer) { return __rh_is_shared(pointer) != 0; }
+__RH_REPLACEABLE __RH_DEVICE bool __isShared(const void *pointer) { return __rh_is_shared(pointer) != 0; }
 // clang-format on

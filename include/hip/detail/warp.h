@@ -47,7 +47,7 @@ __RH_DEVICE unsigned long long __lanemask_gt() {
     return ~(__lanemask_lt() | __lanemask_eq()) & (~0ULL >> (64 - warpSize));
 }
 
-__RH_DEVICE void __syncwarp(unsigned long long mask = 0) { __rh_warp_sync(mask); }
+__RH_REPLACEABLE __RH_DEVICE void __syncwarp(unsigned long long mask = 0) { __rh_warp_sync(mask); }
 
 __RH_DEVICE unsigned long long __ballot_sync(unsigned long long mask, int vote) {
     return __rh_ballot(mask, vote);
