@@ -23,8 +23,11 @@
 #if defined(__HIP__)
 #include <hip/detail/access.h>
 #include <hip/detail/amdgcn.h>
+#include <hip/detail/amdgcn_lanes.h>
+#include <hip/detail/amdgcn_numbers.h>
 #include <hip/detail/atomics.h>
 #include <hip/detail/integers.h>
+#include <hip/detail/ockl.h>
 #include <hip/detail/reals.h>
 #include <hip/detail/textures.h>
 #include <hip/detail/threads.h>

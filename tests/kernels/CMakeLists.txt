@@ -1,7 +1,7 @@
 # The kernel language. These programs run on whichever device ROSEHIP_DEVICES picks.
 
 add_executable(kernels)
-foreach(topic atomics blocks groups heap launch_forms maths numbers warps)
+foreach(topic amd_builtins atomics blocks groups heap launch_forms maths numbers warps)
     rosehip_add_hip_source(kernels ${topic}.hip -std=c++17)
 endforeach()
 rosehip_add_hip_source(kernels language.hip -std=c++20)

@@ -33,3 +33,20 @@ RH_TEST(a_buffered_printf_prints_and_returns_zero) {
     RH_EXPECT(test_printed("<plain>") && test_printed("<1 ab 1.5>"), "it printed: %s",
               test_output());
 }
+
+// The sum that AMD's libraries make, which needs all four rows of a warp.
+__global__ void sum_by_dpp(int *total) {
+    int sum = static_cast<int>(threadIdx.x);
+    for (const unsigned control : {0xB1, 0x4E, 0x124, 0x128, 0x142, 0x143})
+        sum += __builtin_amdgcn_update_dpp(0, sum, control, 0xF, 0xF, false);
+    *total = __builtin_amdgcn_readlane(sum, 63);
+}
+
+RH_TEST(a_sum_over_64_lanes_is_right_or_refused) {
+    const device_array<int> total(1);
+    sum_by_dpp<<<1, 64>>>(total.get());
+    if (test_running_on() == TEST_ON_CPU)
+        EXPECT_EACH(total.read(), 2016);
+    else
+        RH_EXPECT(hipGetLastError() != hipSuccess && total.read()[0] == 0, "it ran on 32 lanes");
+}

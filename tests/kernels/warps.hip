@@ -146,11 +146,3 @@ RH_TEST(a_scan_through_volatile_shared_memory_is_exact) {
     });
     EXPECT_EACH(got, i % 32 * (i % 32 + 1) / 2);
 }
-
-RH_TEST(amd_lane_builtins_agree_with_the_lane) {
-    const auto got = each_thread<int>(1, 64, [] __device__(int i) {
-        const unsigned below = __builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0));
-        return 100 * __builtin_amdgcn_readfirstlane(i) + below + __popcll(__lanemask_gt());
-    });
-    EXPECT_EACH(got, 100 * (i & 32) + 31);
-}

@@ -1,19 +1,13 @@
-// The builtins of AMD's compiler that have a meaning on other hardware.
+// The builtins of AMD's compiler for a thread's place, for waiting, and for memory.
 #pragma once
 
-#include <hip/detail/integers.h>
-#include <hip/detail/reals.h>
-#include <hip/detail/warp.h>
+#include <hip/detail/atomics.h>
+#include <hip/detail/threads.h>
 
-// AMD sleeps 64 cycles a step, which is about 32 ns.
-__RH_DEVICE void __builtin_amdgcn_s_sleep(int steps) {
-    __rh_sleep(32 * static_cast<unsigned>(steps));
-}
-
-// A fence's scope is "", "agent", "workgroup", "wavefront" or "singlethread".
+// A scope is "", "agent", "workgroup", "wavefront" or "singlethread", and may end in "one-as".
 template <typename... Spaces>
 __RH_DEVICE void __builtin_amdgcn_fence(int, const char *scope, Spaces...) {
-    if (*scope == 0)
+    if (*scope == 0 || *scope == 'o')
         __rh_fence_system();
     else if (*scope == 'a')
         __rh_fence_device();
@@ -24,34 +18,39 @@ __RH_DEVICE void __builtin_amdgcn_fence(int, const char *scope, Spaces...) {
 // clang-format off
 __RH_DEVICE void __builtin_amdgcn_s_barrier() { __rh_barrier(); }
 __RH_DEVICE void __builtin_amdgcn_wave_barrier() { __rh_warp_sync(0); }
+// Once a wave's accesses are complete, the rest of its block sees them.
+__RH_DEVICE void __builtin_amdgcn_s_waitcnt(int) { __rh_fence_block(); }
+// AMD sleeps 64 cycles a step, which is about 32 ns.
+__RH_DEVICE void __builtin_amdgcn_s_sleep(int steps) { __rh_sleep(32 * static_cast<unsigned>(steps)); }
 __RH_DEVICE unsigned long long __builtin_amdgcn_s_memtime() { return __rh_clock(); }
 __RH_DEVICE unsigned long long __builtin_amdgcn_s_memrealtime() { return __rh_wall_clock(); }
+
+// Advice to AMD's scheduler, which changes no result.
+__RH_DEVICE void __builtin_amdgcn_s_setprio(short) {}
+__RH_DEVICE void __builtin_amdgcn_sched_barrier(int) {}
+__RH_DEVICE void __builtin_amdgcn_sched_group_barrier(int, int, int) {}
+__RH_DEVICE void __builtin_amdgcn_iglp_opt(int) {}
+
 __RH_DEVICE constexpr unsigned __builtin_amdgcn_wavefrontsize() { return warpSize; }
 __RH_DEVICE bool __builtin_amdgcn_is_shared(const void *pointer) { return __isShared(pointer); }
 
-__RH_DEVICE unsigned __builtin_amdgcn_mbcnt_lo(unsigned mask, unsigned sum) {
-    return sum + __popcll(mask & __lanemask_lt());
-}
-__RH_DEVICE unsigned __builtin_amdgcn_mbcnt_hi(unsigned mask, unsigned sum) {
-    return sum + __popcll(mask & __lanemask_lt() >> 32);
-}
-__RH_DEVICE unsigned __builtin_amdgcn_ballot_w32(bool vote) { return static_cast<unsigned>(__ballot(vote)); }
-__RH_DEVICE unsigned long long __builtin_amdgcn_ballot_w64(bool vote) { return __ballot(vote); }
-__RH_DEVICE int __builtin_amdgcn_readlane(int value, int lane) { return __shfl(value, lane); }
-__RH_DEVICE int __builtin_amdgcn_readfirstlane(int value) {
-    return __shfl(value, __builtin_ctzll(__activemask()));
-}
-__RH_DEVICE int __builtin_amdgcn_ds_bpermute(int byte, int value) { return __shfl(value, byte >> 2); }
+// AMD's grid size counts threads.
+#define __RH_AXIS(axis)                                                                           \
+    __RH_DEVICE unsigned __builtin_amdgcn_workitem_id_##axis() { return threadIdx.axis; }         \
+    __RH_DEVICE unsigned __builtin_amdgcn_workgroup_id_##axis() { return blockIdx.axis; }         \
+    __RH_DEVICE unsigned short __builtin_amdgcn_workgroup_size_##axis() { return blockDim.axis; } \
+    __RH_DEVICE unsigned __builtin_amdgcn_grid_size_##axis() { return gridDim.axis * blockDim.axis; }
+__RH_AXIS(x) __RH_AXIS(y) __RH_AXIS(z)
+#undef __RH_AXIS
 
-__RH_DEVICE int __hip_ds_bpermute(int byte, int value) { return __shfl(value, byte >> 2); }
-__RH_DEVICE float __hip_ds_bpermutef(int byte, float value) { return __shfl(value, byte >> 2); }
-__RH_DEVICE unsigned __builtin_amdgcn_alignbit(unsigned high, unsigned low, unsigned shift) {
-    return __funnelshift_r(low, high, shift);
-}
-
-__RH_DEVICE float __builtin_amdgcn_rcpf(float x) { return __fdividef(1, x); }
-__RH_DEVICE float __builtin_amdgcn_rsqf(float x) { return rsqrtf(x); }
-__RH_DEVICE float __builtin_amdgcn_sqrtf(float x) { return sqrtf(x); }
-__RH_DEVICE float __builtin_amdgcn_exp2f(float x) { return __exp2f(x); }
-__RH_DEVICE float __builtin_amdgcn_logf(float x) { return __log2f(x); }
-// clang-format on
+#define __RH_ATOMIC(name, T, atomic)                                                              \
+    __RH_DEVICE T __builtin_amdgcn_##name(T *address, T value) { return atomic(address, value); }
+#define __RH_ATOMICS(space)                                                                       \
+    __RH_ATOMIC(space##_atomic_fadd_f32, float, atomicAdd)                                        \
+    __RH_ATOMIC(space##_atomic_fadd_f64, double, atomicAdd)                                       \
+    __RH_ATOMIC(space##_atomic_fmin_f64, double, atomicMin)                                       \
+    __RH_ATOMIC(space##_atomic_fmax_f64, double, atomicMax)
+__RH_ATOMICS(global) __RH_ATOMICS(flat)
+#undef __RH_ATOMICS
+#undef __RH_ATOMIC
+    // clang-format on

@@ -18,15 +18,22 @@ __RH_DEVICE unsigned long long join_words(unsigned low, unsigned high) {
     return static_cast<unsigned long long>(high) << 32 | low;
 }
 
-// Adds to `sum` the products of the `Bits`-wide fields of two words, which are signed if T is.
+// The bits from `offset` up, of which there are fewer than 32.
+__RH_DEVICE long long field_of(unsigned word, unsigned offset, unsigned count, bool is_signed) {
+    const long long whole = is_signed ? static_cast<long long>(static_cast<int>(word)) : word;
+    const long long sign = is_signed ? 1LL << count >> 1 : 0;
+    return ((whole >> offset & ((1LL << count) - 1)) ^ sign) - sign;
+}
+
+// Adds to `sum` the products of the `Bits`-wide fields of two words.
 template <unsigned Bits, typename T, typename Packed>
-__RH_DEVICE T dot_fields(Packed left, Packed right, T sum, bool saturate) {
+__RH_DEVICE T dot_fields(Packed left, Packed right, T sum, bool saturate,
+                         bool left_signed = T(-1) < 0, bool right_signed = T(-1) < 0) {
     const unsigned a = __builtin_bit_cast(unsigned, left), b = __builtin_bit_cast(unsigned, right);
     long long total = sum;
 #pragma unroll
     for (unsigned shift = 0; shift < 32; shift += Bits)
-        total += static_cast<long long>(static_cast<T>(a << shift) >> (32 - Bits)) *
-                 (static_cast<T>(b << shift) >> (32 - Bits));
+        total += field_of(a, shift, Bits, left_signed) * field_of(b, shift, Bits, right_signed);
     const long long least = T(-1) < 0 ? -0x80000000LL : 0, most = least + 0xFFFFFFFFLL;
     return static_cast<T>(!saturate ? total : total < least ? least : total > most ? most : total);
 }
@@ -40,6 +47,7 @@ __RH_DEVICE int __clz(int x) { return __builtin_clzg(static_cast<unsigned>(x), 3
 __RH_DEVICE int __clzll(long long x) { return __builtin_clzg(static_cast<unsigned long long>(x), 64); }
 __RH_DEVICE unsigned __ffs(int x) { return __builtin_ffs(x); }
 __RH_DEVICE unsigned __ffsll(long long x) { return __builtin_ffsll(x); }
+__RH_DEVICE unsigned __lastbit_u32_u64(unsigned long x) { return __ffsll(x) - 1; }
 __RH_DEVICE unsigned __brev(unsigned x) { return __builtin_bitreverse32(x); }
 __RH_DEVICE unsigned long long __brevll(unsigned long long x) { return __builtin_bitreverse64(x); }
 
