@@ -11,18 +11,24 @@ class thread_group {
     __RH_DEVICE unsigned size() const { return size_; }
     __RH_DEVICE unsigned num_threads() const { return size_; }
     __RH_DEVICE unsigned thread_rank() const { return rank_; }
-    __RH_DEVICE bool is_valid() const { return extent_ != extent::grid || __rh_is_cooperative(); }
+    __RH_DEVICE bool is_valid() const {
+        if (extent_ == extent::grids)
+            return __rh_multi_grid_count() != 0;
+        return extent_ != extent::grid || __rh_is_cooperative();
+    }
     __RH_DEVICE void sync() const {
         if (extent_ == extent::lanes)
             __rh_warp_sync(lanes_);
         else if (extent_ == extent::block)
             __rh_barrier();
-        else
+        else if (extent_ == extent::grid)
             __rh_grid_sync();
+        else
+            __rh_multi_grid_sync();
     }
 
   protected:
-    enum class extent { lanes, block, grid };
+    enum class extent { lanes, block, grid, grids };
 
     __RH_DEVICE thread_group(extent kind, unsigned size, unsigned rank, __rh::lane_mask lanes = 0)
         : lanes_(lanes), size_(size), rank_(rank), extent_(kind) {}
@@ -51,7 +57,7 @@ class thread_block : public thread_group {
     static __RH_DEVICE void sync() { __rh_barrier(); }
 };
 
-// It can meet only in a kernel that hipLaunchCooperativeKernel started.
+// It can meet only in a kernel that was launched cooperatively.
 class grid_group : public thread_group {
   public:
     __RH_DEVICE grid_group()
@@ -68,12 +74,16 @@ class grid_group : public thread_group {
     static __RH_DEVICE void sync() { __rh_grid_sync(); }
 };
 
-// No launch spans devices, so this group is never valid, and holds only the caller's grid.
-class multi_grid_group : public grid_group {
+// The grids of one hipLaunchCooperativeKernelMultiDevice, ranked as that call lists them.
+class multi_grid_group : public thread_group {
   public:
-    static __RH_DEVICE bool is_valid() { return false; }
-    static __RH_DEVICE unsigned num_grids() { return 1; }
-    static __RH_DEVICE unsigned grid_rank() { return 0; }
+    __RH_DEVICE multi_grid_group()
+        : thread_group(extent::grids, __rh_multi_grid_threads(),
+                       __rh_multi_grid_threads_before() + grid_group().thread_rank()) {}
+
+    static __RH_DEVICE unsigned num_grids() { return __rh_multi_grid_count(); }
+    static __RH_DEVICE unsigned grid_rank() { return __rh_multi_grid_rank(); }
+    static __RH_DEVICE void sync() { __rh_multi_grid_sync(); }
 };
 
 // Any lanes of one warp. Ranks follow the order of the lanes, and masks count by rank.

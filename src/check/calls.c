@@ -244,6 +244,7 @@ static void begin_launch(const rh_action *action) {
     rh_stack_capture(&stack);
     rh_check_lock();
     begun.launch = rh_op_create(action->stream, "kernel", &stack);
+    begun.launch->by_memory |= action->shape->multi_grid != NULL;
     rh_analysis_begin(begun.launch);
     note_arguments(kernel.info, action->arguments);
     rh_check_unlock();

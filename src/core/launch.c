@@ -1,15 +1,10 @@
 #include "core/launch.h"
 
 #include "core/memory.h"
-#include "core/modules.h"
 #include "core/registration.h"
 #include "core/state.h"
 
 #include <string.h>
-
-static uint64_t volume(const uint32_t sizes[3]) {
-    return (uint64_t)sizes[0] * sizes[1] * sizes[2];
-}
 
 static rh_status check_sizes(const char *what, const uint32_t sizes[3], const int limits[3]) {
     for (int axis = 0; axis < 3; axis++)
@@ -23,7 +18,7 @@ static rh_status check_shape(const rh_device_info *limits, const rh_kernel_info 
                              const rh_launch_shape *shape) {
     RH_TRY(check_sizes("block", shape->block, limits->max_block));
     RH_TRY(check_sizes("grid", shape->grid, limits->max_grid));
-    const size_t threads = volume(shape->block);
+    const size_t threads = rh_volume(shape->block);
     if (threads > (size_t)limits->max_threads_per_block)
         return rh_fail(RH_BAD_LAUNCH_SHAPE, "the block has %zu threads, and the device allows %d",
                        threads, limits->max_threads_per_block);
@@ -40,13 +35,14 @@ static rh_status check_shape(const rh_device_info *limits, const rh_kernel_info 
 static rh_status check_resident(const rh_device *device, const rh_kernel *kernel,
                                 const rh_launch_shape *shape) {
     int per_unit;
-    RH_TRY(device->backend->kernel_occupancy(kernel->code, kernel->index, (int)volume(shape->block),
+    RH_TRY(device->backend->kernel_occupancy(kernel->code, kernel->index,
+                                             (int)rh_volume(shape->block),
                                              shape->dynamic_shared_bytes, &per_unit));
     const size_t most = (size_t)per_unit * (size_t)device->info.compute_units;
-    if (volume(shape->grid) <= most)
+    if (rh_volume(shape->grid) <= most)
         return RH_OK;
     return rh_fail(RH_COOPERATIVE_TOO_LARGE, "the grid has %zu blocks, and %zu can run at once",
-                   (size_t)volume(shape->grid), most);
+                   (size_t)rh_volume(shape->grid), most);
 }
 
 static rh_status check_arguments(const rh_kernel_info *kernel, void *const *arguments) {
@@ -71,17 +67,23 @@ static void lend_arguments(const rh_device *device, const rh_kernel_info *kernel
     }
 }
 
+rh_status rh_kernel_prepare(rh_device *device, const void *key, const rh_launch_shape *shape,
+                            void *const *arguments, rh_kernel *out) {
+    RH_TRY(rh_kernel_find(device, key, out));
+    RH_TRY(check_shape(&device->info, out->info, shape));
+    RH_TRY(check_arguments(out->info, arguments));
+    if (shape->cooperative)
+        RH_TRY(check_resident(device, out, shape));
+    rh_modules_load_all(device);
+    return RH_OK;
+}
+
 rh_status rh_kernel_launch(rh_stream *stream, const void *key, const rh_launch_shape *shape,
                            void *const *arguments) {
     rh_device *device = stream->device;
     rh_kernel kernel;
-    RH_TRY(rh_kernel_find(device, key, &kernel));
-    RH_TRY(check_shape(&device->info, kernel.info, shape));
-    RH_TRY(check_arguments(kernel.info, arguments));
-    if (shape->cooperative)
-        RH_TRY(check_resident(device, &kernel, shape));
+    RH_TRY(rh_kernel_prepare(device, key, shape, arguments, &kernel));
     lend_arguments(device, kernel.info, arguments);
-    rh_modules_load_all(device);
     RH_TRY(rh_stream_order(stream));
     RH_TRY(rh_lane_flush(rh_stream_lane(stream)));
 

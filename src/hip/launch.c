@@ -2,7 +2,7 @@
 #include "core/launch.h"
 #include "base/util.h"
 #include "core/event.h"
-#include "core/modules.h"
+#include "core/grids.h"
 #include "hip/convert.h"
 #include "hip/observed.h"
 
@@ -15,13 +15,17 @@ typedef struct {
     bool cooperative;
 } configuration;
 
-static inline rh_status launch(const configuration *config, const void *kernel, void **args) {
-    rh_launch_shape shape = {
+static inline rh_launch_shape shape_of(const configuration *config) {
+    return (rh_launch_shape){
         .grid = {config->grid.x, config->grid.y, config->grid.z},
         .block = {config->block.x, config->block.y, config->block.z},
         .dynamic_shared_bytes = (uint32_t)rh_min(config->shared_bytes, UINT32_MAX),
         .cooperative = config->cooperative,
     };
+}
+
+static inline rh_status launch(const configuration *config, const void *kernel, void **args) {
+    rh_launch_shape shape = shape_of(config);
     rh_stream *stream;
     RH_TRY(rh_stream_find(config->stream, &stream));
     return rh_observed_kernel_launch(stream, kernel, &shape, args);
@@ -73,44 +77,58 @@ hipError_t hipExtLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **
     return RH_HIP(after != NULL ? rh_event_record(after, queue) : RH_OK);
 }
 
-// Makes each stream wait for the work that is now in any of them.
-static rh_status join(rh_stream *const *streams, int count) {
-    for (int i = 1; i < count; i++)
-        RH_TRY(rh_stream_follow(streams[0], streams[i]));
-    for (int i = 1; i < count; i++)
-        RH_TRY(rh_stream_follow(streams[i], streams[0]));
-    return RH_OK;
-}
-
-static rh_status find_streams(const hipLaunchParams *launches, int count, rh_stream **out) {
+static rh_status check_several(const void *launches, long long count, unsigned flags) {
     int devices;
     RH_TRY(rh_device_count(&devices));
     RH_NEED(launches);
     if (count < 1 || count > devices)
-        return rh_fail(RH_BAD_ARGUMENT, "count = %d is not from 1 to %d", count, devices);
+        return rh_fail(RH_BAD_ARGUMENT, "count = %lld is not from 1 to %d", count, devices);
+    return rh_hip_check_flags(flags, hipCooperativeLaunchMultiDeviceNoPreSync |
+                                         hipCooperativeLaunchMultiDeviceNoPostSync);
+}
+
+static rh_status launch_several(const hipLaunchParams *launches, int count, unsigned flags,
+                                bool cooperative) {
+    rh_grid grids[RH_MAX_DEVICES];
+    RH_TRY(check_several(launches, count, flags));
     for (int i = 0; i < count; i++) {
-        RH_TRY(rh_stream_find(launches[i].stream, &out[i]));
-        for (int earlier = 0; earlier < i; earlier++)
-            if (out[earlier]->device == out[i]->device)
-                return rh_fail(RH_BAD_DEVICE, "launches %d and %d are for one device", earlier, i);
+        const hipLaunchParams *next = &launches[i];
+        const configuration config = {next->gridDim, next->blockDim, next->sharedMem, next->stream,
+                                      cooperative};
+        grids[i] =
+            (rh_grid){.key = next->func, .shape = shape_of(&config), .arguments = next->args};
+        RH_TRY(rh_stream_find(next->stream, &grids[i].stream));
     }
-    return RH_OK;
+    const rh_joins joins = (flags & hipCooperativeLaunchMultiDeviceNoPreSync ? 0 : RH_JOIN_BEFORE) |
+                           (flags & hipCooperativeLaunchMultiDeviceNoPostSync ? 0 : RH_JOIN_AFTER);
+    return rh_grids_launch(grids, count, joins, rh_observed_kernel_launch);
 }
 
 hipError_t hipExtLaunchMultiKernelMultiDevice(hipLaunchParams *launches, int count,
                                               unsigned flags) {
-    rh_stream *streams[RH_MAX_DEVICES] = {0};
-    RH_HIP_TRY(rh_hip_check_flags(flags, hipCooperativeLaunchMultiDeviceNoPreSync |
-                                             hipCooperativeLaunchMultiDeviceNoPostSync));
-    RH_HIP_TRY(find_streams(launches, count, streams));
-    if (!(flags & hipCooperativeLaunchMultiDeviceNoPreSync))
-        RH_HIP_TRY(join(streams, count));
-    for (const hipLaunchParams *next = launches; next < launches + count; next++) {
-        const configuration config = {next->gridDim, next->blockDim, next->sharedMem, next->stream,
-                                      false};
-        RH_HIP_TRY(launch(&config, next->func, next->args));
+    return RH_HIP(launch_several(launches, count, flags, false));
+}
+
+hipError_t hipLaunchCooperativeKernelMultiDevice(hipLaunchParams *launches, int count,
+                                                 unsigned flags) {
+    return RH_HIP(launch_several(launches, count, flags, true));
+}
+
+hipError_t hipModuleLaunchCooperativeKernelMultiDevice(hipFunctionLaunchParams *launches,
+                                                       unsigned count, unsigned flags) {
+    hipLaunchParams by_key[RH_MAX_DEVICES];
+    RH_HIP_TRY(check_several(launches, count, flags));
+    for (unsigned i = 0; i < count; i++) {
+        const hipFunctionLaunchParams *next = &launches[i];
+        by_key[i] =
+            (hipLaunchParams){.func = next->function,
+                              .gridDim = {next->gridDimX, next->gridDimY, next->gridDimZ},
+                              .blockDim = {next->blockDimX, next->blockDimY, next->blockDimZ},
+                              .args = next->kernelParams,
+                              .sharedMem = next->sharedMemBytes,
+                              .stream = next->hStream};
     }
-    return RH_HIP(flags & hipCooperativeLaunchMultiDeviceNoPostSync ? RH_OK : join(streams, count));
+    return RH_HIP(launch_several(by_key, (int)count, flags, true));
 }
 
 // For the calls that give all the arguments in one block, laid out as the kernel takes them.

@@ -85,6 +85,11 @@ rh_status rh_hip_describe(int ordinal, hipDeviceProp_t *out) {
         .concurrentKernels = 1,
         .streamPrioritiesSupported = 1,
         .cooperativeLaunch = 1,
+        .cooperativeMultiDeviceLaunch = 1,
+        .cooperativeMultiDeviceUnmatchedFunc = 1,
+        .cooperativeMultiDeviceUnmatchedGridDim = 1,
+        .cooperativeMultiDeviceUnmatchedBlockDim = 1,
+        .cooperativeMultiDeviceUnmatchedSharedMem = 1,
         .unifiedAddressing = 1,
         .canMapHostMemory = 1,
         .canUseHostPointerForRegisteredMem = 1,
@@ -125,7 +130,10 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t *properties, int device) 
     X(canMapHostMemory) X(gcnArchName) X(cooperativeLaunch) X(maxTexture1D) X(maxTexture2D)      \
     X(maxTexture3D) X(memPitch) X(textureAlignment) X(texturePitchAlignment) X(ECCEnabled)       \
     X(managedMemory) X(directManagedMemAccessFromHost) X(concurrentManagedAccess)               \
-    X(isLargeBar) X(pageableMemoryAccess) X(pageableMemoryAccessUsesHostPageTables)
+    X(isLargeBar) X(pageableMemoryAccess) X(pageableMemoryAccessUsesHostPageTables)              \
+    X(cooperativeMultiDeviceLaunch) X(cooperativeMultiDeviceUnmatchedFunc)                       \
+    X(cooperativeMultiDeviceUnmatchedGridDim) X(cooperativeMultiDeviceUnmatchedBlockDim)         \
+    X(cooperativeMultiDeviceUnmatchedSharedMem)
 // clang-format on
 #define COPY_FIELD(field) memcpy(&to.field, &from.field, sizeof to.field);
 

@@ -58,6 +58,16 @@ static void grid_sync(void) {
         stop(self->launch->status);
 }
 
+static void multi_grid_sync(void) {
+    if (self->block.multi_grid.grid_count == 0)
+        stop(rh_fail(RH_DEVICE_FAULT,
+                     "%s synchronises several grids, but was not launched with "
+                     "hipLaunchCooperativeKernelMultiDevice",
+                     self->launch->name));
+    if (!rh_launch_meet_grids(self->launch))
+        stop(self->launch->status);
+}
+
 static void fail_assertion(const char *text, const char *file, uint32_t line,
                            const char *function) {
     fprintf(stderr, "%s:%u: %s: Device-side assertion `%s' failed.\n", file, line, function, text);
@@ -104,8 +114,8 @@ static void release(void *bytes) {
                      self->launch->name, bytes));
 }
 
-static const rh_services services = {print, grid_sync, fail_assertion, trap,   barrier,
-                                     meet,  yield,     allocate,       release};
+static const rh_services services = {print, grid_sync, fail_assertion, trap,    barrier,
+                                     meet,  yield,     allocate,       release, multi_grid_sync};
 
 static void destroy_worker(void *pointer) {
     worker *ended = pointer;

@@ -6,6 +6,8 @@
 // for a whole block, which hipcc has split at its barriers.
 #pragma once
 
+#include "kernel/multi_grid.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -32,9 +34,10 @@ typedef struct {
     void (*barrier)(void);
     const rh_meeting *(*meet)(uint64_t value); // The result lasts until the thread's next switch.
     void (*yield)(void);
-    // Any code may call these two.
+    // Any code may call the rest.
     void *(*allocate)(uint64_t size);
     void (*release)(void *bytes);
+    void (*multi_grid_sync)(void);
 } rh_services;
 
 // Threads of one row, which vector code runs together.
@@ -89,6 +92,7 @@ struct rh_block {
     const rh_group *groups; // For vector code.
     uint32_t group_count;
     rh_pending_sum *sums;
+    rh_multi_grid multi_grid;
 };
 
 typedef void rh_entry_fn(rh_block *block, const void *params);

@@ -21,6 +21,7 @@ typedef struct {
 typedef enum {
     RH_KERNEL_USES_WARP = 1 << 0, // Its result depends on the warp size.
     RH_KERNEL_WATCHABLE = 1 << 1, // Its CPU code tells the block's `watch` of its accesses.
+    RH_KERNEL_USES_GRID = 1 << 2, // It may ask about its launch: see kernel/multi_grid.h.
 } rh_kernel_flags;
 
 typedef struct {

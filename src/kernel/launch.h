@@ -41,6 +41,8 @@ void rh_launch_fail(rh_launch *launch, rh_status status);
 
 // Waits for every block that is still running. False when the launch has failed.
 bool rh_launch_meet(rh_launch *launch);
+// Likewise, for the blocks of all the grids of a launch on several devices.
+bool rh_launch_meet_grids(rh_launch *launch);
 // A cooperative block has ended, so nobody waits for it any longer.
 void rh_launch_depart(rh_launch *launch);
 void rh_launch_await_departures(rh_launch *launch, uint64_t count);

@@ -99,13 +99,15 @@ rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_lau
                   .cooperative = shape->cooperative,
                   .variables = module->variables},
         .frame_bytes = vector == NULL ? 0 : (size_t)group_count * vector->frame_bytes,
-        .block_count = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2],
+        .block_count = rh_volume(shape->grid),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .opened = PTHREAD_COND_INITIALIZER,
         .left = PTHREAD_COND_INITIALIZER,
     };
     memcpy(launch.block.block_size, shape->block, sizeof shape->block);
     memcpy(launch.block.grid_size, shape->grid, sizeof shape->grid);
+    if (shape->multi_grid != NULL)
+        launch.block.multi_grid = *shape->multi_grid;
     if (launch.block_count == 1)
         rh_blocks_run(&launch, 0, 1);
     else if (shape->cooperative)

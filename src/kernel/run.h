@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "kernel/image.h"
+#include "kernel/multi_grid.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,7 +14,12 @@ typedef struct {
     uint32_t dynamic_shared_bytes;
     bool cooperative;           // Every block runs at once, so that the grid can meet at a barrier.
     struct rh_watcher *watcher; // Or NULL.
+    const rh_multi_grid *multi_grid; // Or NULL. It lasts until the kernel is done.
 } rh_launch_shape;
+
+static inline uint64_t rh_volume(const uint32_t sizes[3]) {
+    return (uint64_t)sizes[0] * sizes[1] * sizes[2];
+}
 
 // What stands behind a device's `malloc` and `free`.
 typedef struct rh_kernel_heap {

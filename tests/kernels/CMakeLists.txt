@@ -1,12 +1,13 @@
 # The kernel language. These programs run on whichever device ROSEHIP_DEVICES picks.
 
 add_executable(kernels)
-foreach(topic amd_builtins atomics blocks groups heap launch_forms maths numbers warps)
+foreach(topic amd_builtins atomics blocks groups heap launch_forms maths multi_grid numbers warps)
     rosehip_add_hip_source(kernels ${topic}.hip -std=c++17)
 endforeach()
 rosehip_add_hip_source(kernels language.hip -std=c++20)
 target_link_libraries(kernels PRIVATE test_runner hip_test amdhip64 stdc++ m)
 add_test(NAME kernels COMMAND kernels)
+rosehip_test_on_both_back_ends(kernels.multi_grid kernels multi_grid.hip)
 
 # The CPU runs the widest code that it can, so the narrower kinds need asking for.
 foreach(isa avx2 x86-64)

@@ -88,8 +88,37 @@ RH_TEST(a_cooperative_grid_that_fills_the_device_meets_at_barriers) {
     HIP_EXPECT(hipGetLastError(), hipErrorCooperativeLaunchTooLarge);
 }
 
-RH_TEST_ALONE(the_grid_of_an_ordinary_launch_is_not_valid) {
+__device__ __noinline__ int kinds_out_of_line(int depth) {
+    if (depth > 1)
+        return kinds_out_of_line(depth - 1) & kinds_out_of_line(depth - 2);
+    return cg::this_grid().is_valid() + 2 * cg::this_multi_grid().is_valid();
+}
+
+// The runtime's own parameter on NVIDIA has to fit behind the most that a kernel may take.
+struct most_bytes {
+    int depth[1022];
+};
+
+__global__ void tell_launch(most_bytes given, int *cells) {
+    const cg::thread_group grid = cg::this_grid(), grids = cg::this_multi_grid();
+    cells[grid.thread_rank()] =
+        10 * kinds_out_of_line(given.depth[1021]) + grid.is_valid() + 2 * grids.is_valid();
+}
+
+RH_TEST(a_group_is_valid_only_in_its_kind_of_launch_whatever_came_before) {
     const device_array<int> cells(64);
-    rotate_blocks<<<2, 32>>>(0, cells.get());
-    EXPECT_EACH(cells.read(), -1);
+    most_bytes given = {};
+    given.depth[1021] = 3;
+    int *pointer = cells.get();
+    void *arguments[] = {&given, static_cast<void *>(&pointer)};
+    hipLaunchParams launch = {reinterpret_cast<void *>(tell_launch), 2, 32, arguments, 0, nullptr};
+    for (const int kinds : {0, 1, 0, 3, 0, 3, 1}) {
+        if (kinds == 0)
+            HIP_OK(hipLaunchKernel(launch.func, 2, 32, arguments, 0, nullptr));
+        else if (kinds == 1)
+            HIP_OK(hipLaunchCooperativeKernel(tell_launch, 2, 32, arguments, 0, nullptr));
+        else
+            HIP_OK(hipLaunchCooperativeKernelMultiDevice(&launch, 1, 0));
+        EXPECT_EACH(cells.read(), 11 * kinds);
+    }
 }

@@ -9,10 +9,15 @@ unsigned __rh_multiprocessor();
 unsigned __rh_dynamic_shared_bytes();
 int __rh_is_shared(const void *pointer);
 int __rh_is_cooperative();
+unsigned __rh_multi_grid_count();
+unsigned __rh_multi_grid_rank();
+unsigned __rh_multi_grid_threads();
+unsigned __rh_multi_grid_threads_before();
 
 void __rh_barrier();
 unsigned __rh_barrier_count(int predicate);
 void __rh_grid_sync();
+void __rh_multi_grid_sync();
 void __rh_fence_block();
 void __rh_fence_device();
 void __rh_fence_system();

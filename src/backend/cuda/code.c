@@ -95,6 +95,31 @@ rh_status rh_cuda_kernel_occupancy(rh_code *code, uint32_t kernel, int threads,
                           rh_kernel_added_shared_bytes(&code->image->kernels[kernel]));
 }
 
+static rh_status start(const rh_queue *queue, const rh_launch *launch, void **arguments) {
+    const rh_kernel_info *info = &launch->code->image->kernels[launch->kernel];
+    CUfunction function = launch->code->functions[launch->kernel];
+    const uint32_t *grid = launch->shape.grid;
+    const uint32_t *block = launch->shape.block;
+    const uint32_t shared = launch->shape.dynamic_shared_bytes + rh_kernel_added_shared_bytes(info);
+    if (launch->shape.cooperative)
+        return RH_CUDA(cuLaunchCooperativeKernel, function, grid[0], grid[1], grid[2], block[0],
+                       block[1], block[2], shared, queue->stream, arguments);
+    return RH_CUDA(cuLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1],
+                   block[2], shared, queue->stream, arguments, NULL);
+}
+
+static rh_status start_with_grid_param(const rh_queue *queue, const rh_launch *launch,
+                                       uint32_t param_count) {
+    rh_grid_param param = {.cooperative = launch->shape.cooperative};
+    if (launch->shape.multi_grid != NULL)
+        param.grids = *launch->shape.multi_grid;
+    void *arguments[RH_MAX_PARAM_BYTES + 1];
+    for (uint32_t i = 0; i < param_count; i++)
+        arguments[i] = launch->arguments[i];
+    arguments[param_count] = &param;
+    return start(queue, launch, arguments);
+}
+
 rh_status rh_cuda_launch(const rh_queue *queue, const rh_launch *launch) {
     const rh_image *image = launch->code->image;
     const rh_kernel_info *info = &image->kernels[launch->kernel];
@@ -104,14 +129,7 @@ rh_status rh_cuda_launch(const rh_queue *queue, const rh_launch *launch) {
             "%s was built for warps of %u lanes, and this GPU's have %d: rebuild it with "
             "--offload-arch=gfx1100, or run it with ROSEHIP_DEVICES=cpu",
             info->name, image->warp_size, WARP_SIZE);
-    CUfunction function = launch->code->functions[launch->kernel];
-    const uint32_t *grid = launch->shape.grid;
-    const uint32_t *block = launch->shape.block;
-    const uint32_t shared = launch->shape.dynamic_shared_bytes + rh_kernel_added_shared_bytes(info);
-    void **arguments = (void **)launch->arguments;
-    if (launch->shape.cooperative)
-        return RH_CUDA(cuLaunchCooperativeKernel, function, grid[0], grid[1], grid[2], block[0],
-                       block[1], block[2], shared, queue->stream, arguments);
-    return RH_CUDA(cuLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1],
-                   block[2], shared, queue->stream, arguments, NULL);
+    return info->flags & RH_KERNEL_USES_GRID
+               ? start_with_grid_param(queue, launch, info->param_count)
+               : start(queue, launch, (void **)launch->arguments);
 }

@@ -12,12 +12,9 @@ typedef struct {
     fake_work work;
     const fake_function *function;
     rh_launch_shape shape;
+    rh_grid_param grid;
     alignas(max_align_t) char params[RH_MAX_PARAM_BYTES];
 } launch_work;
-
-static uint64_t volume(const uint32_t sides[3]) {
-    return (uint64_t)sides[0] * sides[1] * sides[2];
-}
 
 static int blocks_that_fit(const fake_function *function, uint64_t threads, size_t shared_bytes) {
     if (threads > fake_max_threads(function) ||
@@ -30,16 +27,18 @@ static int blocks_that_fit(const fake_function *function, uint64_t threads, size
 }
 
 static uint64_t resident_blocks(const fake_function *function, const rh_launch_shape *shape) {
-    return (uint64_t)blocks_that_fit(function, volume(shape->block), shape->dynamic_shared_bytes) *
+    return (uint64_t)blocks_that_fit(function, rh_volume(shape->block),
+                                     shape->dynamic_shared_bytes) *
            FAKE_MULTIPROCESSORS;
 }
 
 static CUresult run(fake_work *work, fake_device *device) {
-    const launch_work *launch = (launch_work *)work;
+    launch_work *launch = (launch_work *)work;
+    launch->shape.multi_grid = &launch->grid.grids;
     const fake_function *function = launch->function;
     FAKE_RULE(function->own == NULL || function->own->may_run(device, launch->params),
               FAKE_ILLEGAL_ADDRESS);
-    const bool fills = volume(launch->shape.grid) >= resident_blocks(function, &launch->shape);
+    const bool fills = rh_volume(launch->shape.grid) >= resident_blocks(function, &launch->shape);
     rh_status status = RH_OK;
     fake_compute_begin(device, fills);
     if (function->own != NULL)
@@ -55,14 +54,15 @@ static CUresult run(fake_work *work, fake_device *device) {
 
 static CUresult check_shape(const fake_function *function, const rh_launch_shape *shape) {
     const uint32_t *grid = shape->grid, *block = shape->block;
-    FAKE_RULE(volume(grid) > 0 && grid[0] <= INT32_MAX && grid[1] <= 65535 && grid[2] <= 65535,
+    FAKE_RULE(rh_volume(grid) > 0 && grid[0] <= INT32_MAX && grid[1] <= 65535 && grid[2] <= 65535,
               FAKE_INVALID_VALUE);
-    FAKE_RULE(volume(block) > 0 && block[2] <= 64, FAKE_INVALID_VALUE);
+    FAKE_RULE(rh_volume(block) > 0 && block[2] <= 64, FAKE_INVALID_VALUE);
     FAKE_RULE(resident_blocks(function, shape) > 0, FAKE_INVALID_VALUE);
     // On a GPU, the copy kernels count on this many threads.
-    FAKE_RULE(function->own == NULL || volume(block) == 1 || volume(block) == RH_KERNEL_THREADS,
+    FAKE_RULE(function->own == NULL || rh_volume(block) == 1 ||
+                  rh_volume(block) == RH_KERNEL_THREADS,
               FAKE_INVALID_VALUE);
-    return shape->cooperative && volume(grid) > resident_blocks(function, shape)
+    return shape->cooperative && rh_volume(grid) > resident_blocks(function, shape)
                ? FAKE_COOPERATIVE_TOO_LARGE
                : CUDA_SUCCESS;
 }
@@ -79,6 +79,11 @@ static CUresult launch(CUfunction function, rh_launch_shape shape, CUstream stre
     launch_work work = {{.run = run}, function, .shape = shape};
     for (uint32_t i = 0; i < info->param_count; i++)
         memcpy(work.params + info->params[i].offset, arguments[i], info->params[i].size);
+    if (info->flags & RH_KERNEL_USES_GRID) {
+        FAKE_RULE(arguments != NULL, FAKE_INVALID_VALUE);
+        work.grid = *(const rh_grid_param *)arguments[info->param_count];
+        FAKE_RULE(work.grid.cooperative == shape.cooperative, FAKE_INVALID_VALUE);
+    }
     fake.usage.launches++;
     return fake_enqueue(stream, &work.work, offsetof(launch_work, params) + info->param_bytes);
 }

@@ -78,20 +78,29 @@ uint32_t __rh_barrier_count(int predicate) {
     return *tally;
 }
 
-void __rh_grid_sync(void) {
-    // Any thread may have returned, so the first to get here speaks for the block.
+// Any thread may have returned, so the first to get here speaks for the block.
+static void once_for_block(void (*service)(void)) {
     uint32_t *tally = __rh_block()->tally;
     __rh_barrier();
     *tally = 0;
     __rh_barrier();
     if (__atomic_exchange_n(tally, 1, __ATOMIC_RELAXED) == 0)
-        __rh_block()->services->grid_sync();
+        service();
     __rh_barrier();
+}
+
+void __rh_grid_sync(void) {
+    once_for_block(__rh_block()->services->grid_sync);
+}
+void __rh_multi_grid_sync(void) {
+    once_for_block(__rh_block()->services->multi_grid_sync);
 }
 
 int __rh_is_cooperative(void) {
     return __rh_block()->cooperative;
 }
+
+DEFINE_MULTI_GRID_QUERIES(__rh_block()->multi_grid)
 
 // A block's threads share one processor.
 void __rh_fence_block(void) {

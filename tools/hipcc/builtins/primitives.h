@@ -19,6 +19,22 @@ uint32_t __rh_barrier_count(int predicate);
 void __rh_grid_sync(void);
 int __rh_is_cooperative(void);
 
+// Of a launch on several devices, in which alone the count is above 0.
+uint32_t __rh_multi_grid_count(void);
+uint32_t __rh_multi_grid_rank(void);
+uint32_t __rh_multi_grid_threads(void);
+uint32_t __rh_multi_grid_threads_before(void);
+void __rh_multi_grid_sync(void);
+
+// Defines the first four from an rh_multi_grid.
+// clang-format off
+#define DEFINE_MULTI_GRID_QUERIES(grids) \
+    uint32_t __rh_multi_grid_count(void) { return (grids).grid_count; } \
+    uint32_t __rh_multi_grid_rank(void) { return (grids).grid_rank; } \
+    uint32_t __rh_multi_grid_threads(void) { return (grids).thread_count; } \
+    uint32_t __rh_multi_grid_threads_before(void) { return (grids).threads_before; }
+// clang-format on
+
 void __rh_fence_block(void);
 void __rh_fence_device(void);
 void __rh_fence_system(void);

@@ -1,5 +1,6 @@
 // The primitives on NVIDIA.
 #include "builtins/primitives.h"
+#include "kernel/multi_grid.h"
 
 #include <stdbool.h>
 
@@ -99,7 +100,16 @@ uint32_t __rh_barrier_count(int predicate) {
     return __nvvm_bar0_popc(predicate);
 }
 
-// What the driver sets aside for a cooperative launch.
+// hipcc supplies this.
+const rh_grid_param *__rh_grid_param(void) __attribute__((const));
+
+int __rh_is_cooperative(void) {
+    return __rh_grid_param()->cooperative != 0;
+}
+
+DEFINE_MULTI_GRID_QUERIES(__rh_grid_param()->grids)
+
+// What the driver sets aside for a cooperative launch. A later, ordinary one still has its address.
 typedef struct {
     uint32_t size;
     uint32_t arrivals;
@@ -113,20 +123,25 @@ static grid_workspace *workspace(void) {
     return (grid_workspace *)address;
 }
 
-int __rh_is_cooperative(void) {
-    return workspace() != NULL;
+static bool is_first_thread(void) {
+    uint32_t index[3];
+    __rh_read_thread_index(index);
+    return (index[0] | index[1] | index[2]) == 0;
+}
+
+static bool is_first_block(void) {
+    uint32_t index[3];
+    __rh_read_block_index(index);
+    return (index[0] | index[1] | index[2]) == 0;
 }
 
 #define ROUND_BIT (UINT32_C(1) << 31)
 
 // The blocks' shares add up to the top bit, so the last arrival flips it and clears the others.
 static void meet_other_blocks(uint32_t *arrivals) {
-    uint32_t index[3];
     uint32_t size[3];
-    __rh_read_block_index(index);
     __rh_read_grid_size(size);
-    const bool first = (index[0] | index[1] | index[2]) == 0;
-    const uint32_t share = first ? ROUND_BIT - (size[0] * size[1] * size[2] - 1) : 1;
+    const uint32_t share = is_first_block() ? ROUND_BIT - (size[0] * size[1] * size[2] - 1) : 1;
     __nvvm_membar_gl();
     const uint32_t before = __atomic_fetch_add(arrivals, share, __ATOMIC_RELAXED);
     while (((*(volatile uint32_t *)arrivals ^ before) & ROUND_BIT) == 0)
@@ -135,14 +150,32 @@ static void meet_other_blocks(uint32_t *arrivals) {
 }
 
 void __rh_grid_sync(void) {
-    if (workspace() == NULL)
+    if (!__rh_is_cooperative())
         __rh_trap();
-    uint32_t thread[3];
-    __rh_read_thread_index(thread);
     __syncthreads();
-    if ((thread[0] | thread[1] | thread[2]) == 0)
+    if (is_first_thread())
         meet_other_blocks(&workspace()->arrivals);
     __syncthreads();
+}
+
+static void meet_other_grids(const rh_multi_grid *grids) {
+    volatile uint64_t *own = &grids->barriers[grids->grid_rank];
+    const uint64_t barrier = *own + 1;
+    __nvvm_membar_sys();
+    *own = barrier;
+    while (!rh_multi_grid_reached(grids, barrier))
+        continue;
+    __nvvm_membar_sys();
+}
+
+void __rh_multi_grid_sync(void) {
+    const rh_multi_grid grids = __rh_grid_param()->grids;
+    if (grids.grid_count == 0)
+        __rh_trap();
+    __rh_grid_sync();
+    if (is_first_block() && is_first_thread())
+        meet_other_grids(&grids);
+    __rh_grid_sync();
 }
 
 void __rh_fence_block(void) {

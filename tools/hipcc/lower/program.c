@@ -13,6 +13,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define GRID_PRIMITIVES "__rh_is_cooperative __rh_grid_sync __rh_multi_grid_*"
+
 const index_variable index_variables[] = {
     {"threadIdx", "thread_index", offsetof(rh_block, thread_index)},
     {"blockIdx", "block_index", offsetof(rh_block, block_index)},
@@ -215,12 +217,14 @@ static void describe_needs(kernel *self) {
     bool has_shared = false;
     bool has_volatile = false;
     bool uses_warp = false;
+    bool uses_grid = false;
     uint64_t local_bytes = 0;
     self->reach = reach_all(self->function);
     EACH (LLVMValueRef, global, &self->reach) {
         has_shared |= ir_space(global) == SPACE_SHARED;
         if (LLVMIsAFunction(global)) {
             uses_warp |= text_among(ir_name(global), WARP_PRIMITIVES " __rh_lane");
+            uses_grid |= text_among(ir_name(global), GRID_PRIMITIVES);
             has_volatile |= examine(global)->has_volatile;
             local_bytes += examine(global)->local_bytes;
         }
@@ -229,6 +233,8 @@ static void describe_needs(kernel *self) {
     self->private_bytes = (uint32_t)rh_min(local_bytes, UINT32_MAX);
     if (uses_warp || self->lockstep)
         self->info.flags |= RH_KERNEL_USES_WARP;
+    if (uses_grid)
+        self->info.flags |= RH_KERNEL_USES_GRID;
 }
 
 // LLVM assumes that a call cannot touch what a restrict pointer points to, but it knows that a
@@ -236,8 +242,9 @@ static void describe_needs(kernel *self) {
 static void fence_synchronisation(LLVMModuleRef module) {
     const list instructions = ir_module_instructions(module);
     EACH (LLVMValueRef, call, &instructions) {
-        if (!text_among(ir_callee_name(call),
-                        "__rh_barrier* __rh_grid_sync __rh_warp_sync __rh_fence_*"))
+        if (!text_among(
+                ir_callee_name(call),
+                "__rh_barrier* __rh_grid_sync __rh_multi_grid_sync __rh_warp_sync __rh_fence_*"))
             continue;
         ir_build_before(call);
         LLVMBuildFence(builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");

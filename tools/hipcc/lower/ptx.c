@@ -2,6 +2,7 @@
 #include "lower/ptx.h"
 
 #include "lower/addresses.h"
+#include "lower/grid_param.h"
 #include "lower/large_shared.h"
 #include "lower/library.h"
 #include "lower/target.h"
@@ -169,6 +170,7 @@ const char *ptx_lower(const program *self) {
     warps_prepare(module);
     target_run_passes(machine, module, optimise ? "default<O3>" : least_passes);
     drop_fences(module);
+    grid_param_add(self);
     EACH (const kernel *, each, &self->kernels)
         if (each->lockstep)
             warps_keep_in_step(each->function);
