@@ -11,6 +11,8 @@
 // The linker joins these sections, so it is the linker that picks an archive's members.
 #define UNIT_SECTION ".rosehip.device"
 
+#define TWIN "\"__rh_device.%s\""
+
 // The bitcode follows.
 typedef struct {
     uint32_t version;
@@ -41,6 +43,16 @@ const char *object_registered_unit(bytes object) {
     return NULL;
 }
 
+// Gives each shared name of the device code a twin that the host's linker sees, so that it takes
+// an archive's member that only device code needs. Nothing refers to a twin's address.
+static void write_twins(const lower_unit *unit, FILE *assembly) {
+    const lower_symbols symbols = lower_unit_symbols(unit->bitcode);
+    EACH (const char *, name, &symbols.defined)
+        fprintf(assembly, ".weak " TWIN "\n.hidden " TWIN "\n" TWIN ":\n", name, name, name);
+    EACH (const char *, name, &symbols.needed)
+        fprintf(assembly, ".globl " TWIN "\n.hidden " TWIN "\n", name, name);
+}
+
 void object_write_unit(const lower_unit *unit, const lower_options *lowering, const char *path) {
     unit_header header = {RH_IMAGE_VERSION,
                           lowering->warp_size,
@@ -58,13 +70,19 @@ void object_write_unit(const lower_unit *unit, const lower_options *lowering, co
     file_write(record_path, (bytes){record, size});
 
     // Assembly, since a section that holds an LLVM global is always loaded into memory.
-    char *escaped = NEW(char, 4 * strlen(record_path) + 1);
-    for (size_t i = 0; record_path[i] != '\0'; i++)
-        sprintf(escaped + 4 * i, "\\%03o", (unsigned char)record_path[i]);
-    const char *assembly =
-        text_format(".section " UNIT_SECTION ",\"\",@progbits\n.incbin \"%s\"\n.text", escaped);
+    char *assembly;
+    size_t length;
+    FILE *out = open_memstream(&assembly, &length);
+    if (out == NULL)
+        fail("out of memory");
+    fputs(".section " UNIT_SECTION ",\"\",@progbits\n.incbin \"", out);
+    for (const char *letter = record_path; *letter != '\0'; letter++)
+        fprintf(out, "\\%03o", (unsigned char)*letter);
+    fputs("\"\n.text\n", out);
+    write_twins(unit, out);
+    fclose(out);
     LLVMModuleRef module = target_new_data_module();
-    LLVMSetModuleInlineAsm2(module, assembly, strlen(assembly));
+    LLVMSetModuleInlineAsm2(module, assembly, length);
     target_write_data(module, path);
 }
 

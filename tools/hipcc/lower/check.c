@@ -19,7 +19,7 @@ void check_refuse(LLVMValueRef place, const char *message) {
     _exit(EXIT_FAILURE);
 }
 
-static bool is_supplied(LLVMValueRef global) {
+bool check_is_supplied(LLVMValueRef global) {
     const char *name = ir_name(global);
     if (!LLVMIsAFunction(global))
         return ir_space(global) == SPACE_SHARED || program_index_variable(global) != NULL;
@@ -52,7 +52,7 @@ static void check_defined(LLVMValueRef global) {
             name,
             "llvm.canonicalize.* llvm.powi.* llvm.frexp.* llvm.returnaddress llvm.frameaddress.*"))
         check_refuse(use, text_format("the builtin behind '%s' cannot run on NVIDIA", name));
-    if (is_supplied(global))
+    if (check_is_supplied(global))
         return;
     check_refuse(use, text_format("'%s' is not defined in device code; if another file defines "
                                   "it, compile and link with -fgpu-rdc",

@@ -4,5 +4,7 @@
 #include "lower/ir.h"
 
 void check_module(LLVMModuleRef module);
+// Whether hipcc defines this declaration itself.
+bool check_is_supplied(LLVMValueRef global);
 // `place` is an instruction, a function or a variable.
 _Noreturn void check_refuse(LLVMValueRef place, const char *message);

@@ -1,6 +1,7 @@
 // Lowers a program for each target, side by side. Each gets a process, and so a module, of its own.
 #include "lower/lower.h"
 
+#include "lower/check.h"
 #include "lower/image.h"
 #include "lower/ptx.h"
 #include "lower/target.h"
@@ -51,16 +52,49 @@ static _Noreturn void write_vector_objects(const program *self, void *const *pat
     _exit(EXIT_SUCCESS);
 }
 
-const char *lower_unit_id(bytes bitcode) {
-    static const char prefix[] = "__hip_cuid_";
+// Reads no function's body.
+static LLVMModuleRef skim(bytes bitcode) {
     LLVMModuleRef module;
     target_start();
-    if (!LLVMGetBitcodeModule2(
+    if (LLVMGetBitcodeModule2(
             LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "", false), &module))
-        EACH_VARIABLE (global, module)
-            if (text_starts(ir_name(global), prefix))
-                return ir_name(global) + strlen(prefix);
+        fail("clang's device code is damaged");
+    return module;
+}
+
+const char *lower_unit_id(bytes bitcode) {
+    static const char prefix[] = "__hip_cuid_";
+    LLVMModuleRef module = skim(bitcode);
+    EACH_VARIABLE (global, module)
+        if (text_starts(ir_name(global), prefix))
+            return ir_name(global) + strlen(prefix);
     fail("clang gave the device code no id");
+}
+
+static void note_symbol(LLVMValueRef global, lower_symbols *symbols) {
+    const LLVMLinkage linkage = LLVMGetLinkage(global);
+    if (LLVMIsDeclaration(global)) {
+        if (*ir_name(global) != '\0' && !check_is_supplied(global))
+            list_add(&symbols->needed, ir_name(global));
+    } else if (linkage == LLVMExternalLinkage || linkage == LLVMWeakAnyLinkage ||
+               linkage == LLVMWeakODRLinkage) {
+        list_add(&symbols->defined, ir_name(global));
+    }
+}
+
+lower_symbols lower_unit_symbols(bytes bitcode) {
+    LLVMModuleRef module = skim(bitcode);
+    program_reunite_statics(module);
+    lower_symbols symbols = {0};
+    EACH_FUNCTION (function, module)
+        note_symbol(function, &symbols);
+    EACH_VARIABLE (global, module)
+        note_symbol(global, &symbols);
+    // A constructor is often an alias.
+    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias != NULL;
+         alias = LLVMGetNextGlobalAlias(alias))
+        note_symbol(alias, &symbols);
+    return symbols;
 }
 
 list lower_to_objects(const list *units, const lower_options *options) {

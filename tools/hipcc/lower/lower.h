@@ -31,6 +31,13 @@ typedef struct {
     bytes bitcode;
 } lower_unit;
 
+// The names that a unit shares with others.
+typedef struct {
+    list defined;
+    list needed;
+} lower_symbols;
+
+lower_symbols lower_unit_symbols(bytes bitcode);
 // The id that a unit's host side has, if it registers anything.
 const char *lower_unit_id(bytes bitcode);
 // Links the units into one image, and returns the paths of the objects that hold it.

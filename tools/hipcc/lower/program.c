@@ -37,9 +37,7 @@ const char *program_symbol(const program *self, const char *part) {
     return text_format("__rh_%s_%s", part, id);
 }
 
-// With -fgpu-rdc, clang renames a static variable that the host uses too, but leaves the uses that
-// it had already seen with the old name.
-static void reunite_statics(LLVMModuleRef module) {
+void program_reunite_statics(LLVMModuleRef module) {
     EACH_VARIABLE (global, module) {
         const char *name = ir_name(global);
         const char *suffix = strstr(name, ".static.");
@@ -47,8 +45,10 @@ static void reunite_statics(LLVMModuleRef module) {
             suffix == NULL
                 ? NULL
                 : LLVMGetNamedGlobal(module, text_format("%.*s", (int)(suffix - name), name));
-        if (old != NULL && LLVMIsDeclaration(old))
+        if (old != NULL && LLVMIsDeclaration(old)) {
             LLVMReplaceAllUsesWith(old, LLVMConstPointerCast(global, LLVMTypeOf(old)));
+            LLVMSetValueName2(old, "", 0);
+        }
     }
 }
 
@@ -60,7 +60,7 @@ static LLVMModuleRef link_units(const list *units) {
                                                                     unit->bitcode.size, "", false),
                               &module))
             fail("an object's device code is damaged");
-        reunite_statics(module);
+        program_reunite_statics(module);
         if (whole == NULL)
             whole = module;
         else if (LLVMLinkModules2(whole, module))

@@ -45,3 +45,7 @@ enum { THREAD_INDEX, INDEX_VARIABLE_COUNT = 4 };
 extern const index_variable index_variables[INDEX_VARIABLE_COUNT];
 // NULL for any other global.
 const index_variable *program_index_variable(LLVMValueRef global);
+
+// With -fgpu-rdc, clang renames a static variable that the host uses too, but leaves the uses that
+// it had already seen with a declaration of the old name. This leaves that unused and nameless.
+void program_reunite_statics(LLVMModuleRef module);
