@@ -14,9 +14,11 @@
 #include <string.h>
 #if defined(__cplusplus)
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cstdint>
 #include <cstring>
+#include <thread>
 #include <tuple>
 #endif
 

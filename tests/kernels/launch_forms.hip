@@ -1,7 +1,12 @@
 // The ways to launch a kernel other than <<<>>>, and the calls that describe one.
-#include "kernels/device.h"
-
 #include <hip/hip_ext.h>
+
+// Programs written for ROCm use these without including their headers.
+static_assert(sizeof(std::unique_ptr<std::thread>) + sizeof(std::chrono::seconds) +
+                  sizeof(std::array<int, 1>) >
+              0);
+
+#include "kernels/device.h"
 
 template <typename T> __global__ void add(char step, T *total) {
     if (threadIdx.x == 0 && blockIdx.x == 0)
