@@ -97,7 +97,7 @@ typedef struct {
     rh_status (*physical_create)(int unit, size_t size, bool exportable, rh_physical **out);
     void (*physical_destroy)(int unit, rh_physical *physical);
     rh_status (*map)(int unit, void *base, size_t size, rh_physical *physical);
-    rh_status (*unmap)(int unit, void *base, size_t size);
+    rh_status (*unmap)(int unit, void *base, size_t size, rh_physical *physical);
     // `widest` is the most that any device may do with the range after this call.
     rh_status (*protect)(int unit, void *base, size_t size, rh_access access, rh_access widest);
 

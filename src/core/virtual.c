@@ -209,6 +209,17 @@ static rh_status wait_for_null_stream(void) {
     return rh_stream_synchronize(stream);
 }
 
+// A back end may need memory to map part of a handle.
+static rh_status map_physical(const mapping *made, rh_backing *backing) {
+    rh_device *device = backing->device;
+    const rh_allocation *place = &made->granules;
+    const rh_status status =
+        device->backend->map(device->unit, place->base, place->size, backing->physical);
+    if (status != RH_NO_MEMORY || !rh_caches_make_room(device, RH_MEM_DEVICE, backing->size))
+        return status;
+    return device->backend->map(device->unit, place->base, place->size, backing->physical);
+}
+
 rh_status rh_virtual_map(void *base, size_t size, rh_backing *backing) {
     const rh_device *device = backing->device;
     RH_TRY(check_size(size));
@@ -230,7 +241,7 @@ rh_status rh_virtual_map(void *base, size_t size, rh_backing *backing) {
     rh_status status = claim_granules_locked(made, device->info.granule_bytes);
     pthread_mutex_unlock(&lock);
     if (status == RH_OK) {
-        status = device->backend->map(device->unit, base, made->granules.size, backing->physical);
+        status = map_physical(made, backing);
         pthread_mutex_lock(&lock);
         if ((made->ready = status == RH_OK))
             backing->references++;
@@ -262,13 +273,15 @@ static rh_status check_whole_mappings_locked(char *base, size_t size) {
 static rh_status unmap_one_locked(char *base, size_t *size) {
     mapping *found;
     RH_TRY(find_mapping_locked(base, &found));
-    const rh_device *device = rh_device_at(found->granules.device);
+    rh_backing *backing = found->granules.owner;
+    const rh_device *device = backing->device;
     *size = found->size;
     found->ready = false;
     pthread_mutex_unlock(&lock);
-    const rh_status status = device->backend->unmap(device->unit, base, found->granules.size);
+    const rh_status status =
+        device->backend->unmap(device->unit, base, found->granules.size, backing->physical);
     if (status == RH_OK)
-        drop_reference(found->granules.owner);
+        drop_reference(backing);
     pthread_mutex_lock(&lock);
     found->ready = true;
     RH_TRY(status);

@@ -1,6 +1,8 @@
 // Virtual memory: mappings share their handle's bytes, and access is enforced.
 #include "support/hip_test.h"
 
+#include <unistd.h>
+
 static size_t granule(void) {
     size_t size;
     HIP_OK(
@@ -28,6 +30,61 @@ RH_TEST(two_mappings_of_one_handle_share_their_bytes) {
     EXPECT_PATTERN(base + 4000, 8, 2);
     HIP_OK(hipMemRelease(handle));
     test_unmap_and_free(base, 2 * size);
+}
+
+static void map_open(uint8_t *base, size_t size, hipMemGenericAllocationHandle_t handle) {
+    HIP_OK(hipMemMap(base, size, 0, handle, 0));
+    HIP_OK(test_set_access(base, size, hipMemAccessFlagsProtReadWrite));
+}
+
+RH_TEST(any_first_part_of_a_handle_can_be_mapped_and_its_bytes_are_kept) {
+    const size_t size = granule();
+    uint8_t *part = test_reserve(size), *whole = test_reserve(3 * size);
+    hipMemAllocationProp exportable = test_on_device;
+    hipMemGenericAllocationHandle_t handle;
+    int descriptor;
+    exportable.requestedHandleTypes = hipMemHandleTypePosixFileDescriptor;
+    HIP_OK(hipMemCreate(&handle, 3 * size, &exportable, 0));
+    map_open(part, size, handle);
+    map_open(whole, 3 * size, handle);
+    test_write_pattern(whole, 3 * size, 1);
+    EXPECT_PATTERN(part, size, 1);
+    if (test_running_on() != TEST_ON_CPU) {
+        test_context("what would move mapped bytes");
+        HIP_OK(hipMemUnmap(whole, 3 * size));
+        HIP_EXPECT(hipMemMap(whole, 2 * size, 0, handle, 0), hipErrorNotSupported);
+        HIP_EXPECT(
+            hipMemExportToShareableHandle(&descriptor, handle, exportable.requestedHandleTypes, 0),
+            hipErrorNotSupported);
+        EXPECT_LOGGED("mapped with another size");
+        map_open(whole, 3 * size, handle);
+    }
+    test_unmap_and_free(part, size);
+    HIP_OK(hipMemUnmap(whole, 3 * size));
+
+    test_context("another part, and then an export");
+    map_open(whole, 2 * size, handle);
+    EXPECT_PATTERN(whole, 2 * size, 1);
+    HIP_OK(hipMemUnmap(whole, 2 * size));
+    HIP_OK(hipMemExportToShareableHandle(&descriptor, handle, exportable.requestedHandleTypes, 0));
+    HIP_OK(hipMemRelease(handle));
+    HIP_OK(hipMemImportFromShareableHandle(&handle, &descriptor, exportable.requestedHandleTypes));
+    close(descriptor);
+    map_open(whole, 3 * size, handle);
+    EXPECT_PATTERN(whole, 3 * size, 1);
+    HIP_OK(hipMemRelease(handle));
+    test_unmap_and_free(whole, 3 * size);
+}
+
+RH_TEST_ALONE(part_of_a_new_handle_is_mapped_with_no_memory_to_spare) {
+    test_start_with_memory(256 * MIB);
+    uint8_t *base = test_reserve(2 * MIB);
+    hipMemGenericAllocationHandle_t handle;
+    HIP_OK(hipMemCreate(&handle, 200 * MIB, &test_on_device, 0));
+    map_open(base, 2 * MIB, handle);
+    RH_EXPECT(test_free_memory() < 100 * MIB, "the rest of the handle no longer counts");
+    HIP_OK(hipMemRelease(handle));
+    test_unmap_and_free(base, 2 * MIB);
 }
 
 RH_TEST(a_copy_may_span_the_mappings_of_a_reservation) {

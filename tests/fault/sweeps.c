@@ -137,14 +137,19 @@ static void pools(void) {
 static void virtual_memory(void) {
     hipMemGenericAllocationHandle_t handle;
     void *base;
-    ATTEMPT(hipMemAddressReserve(&base, 2 * MIB, 0, NULL, 0));
-    ATTEMPT(hipMemCreate(&handle, 2 * MIB, &test_on_device, 0));
+    ATTEMPT(hipMemAddressReserve(&base, 4 * MIB, 0, NULL, 0));
+    ATTEMPT(hipMemCreate(&handle, 6 * MIB, &test_on_device, 0));
     ATTEMPT(hipMemMap(base, 2 * MIB, 0, handle, 0));
     ATTEMPT(test_set_access(base, 2 * MIB, hipMemAccessFlagsProtReadWrite));
     send_through(base, 4 * KIB, NULL);
     ATTEMPT(hipMemUnmap(base, 2 * MIB));
+    ATTEMPT(hipMemMap(base, 4 * MIB, 0, handle, 0));
+    ATTEMPT(test_set_access(base, 4 * MIB, hipMemAccessFlagsProtRead));
+    ATTEMPT(hipMemcpy(back, base, 4 * KIB, hipMemcpyDefault));
+    expect_back(4 * KIB);
+    ATTEMPT(hipMemUnmap(base, 4 * MIB));
     ATTEMPT(hipMemRelease(handle));
-    ATTEMPT(hipMemAddressFree(base, 2 * MIB));
+    ATTEMPT(hipMemAddressFree(base, 4 * MIB));
 }
 
 static void arrays_and_advice(void) {

@@ -36,7 +36,7 @@ void rh_cpu_unreserve(int unit, void *base, size_t size);
 rh_status rh_cpu_physical_create(int unit, size_t size, bool exportable, rh_physical **out);
 void rh_cpu_physical_destroy(int unit, rh_physical *physical);
 rh_status rh_cpu_map(int unit, void *base, size_t size, rh_physical *physical);
-rh_status rh_cpu_unmap(int unit, void *base, size_t size);
+rh_status rh_cpu_unmap(int unit, void *base, size_t size, rh_physical *physical);
 rh_status rh_cpu_protect(int unit, void *base, size_t size, rh_access access, rh_access widest);
 
 rh_status rh_cpu_share(int unit, const rh_shared_range *range);

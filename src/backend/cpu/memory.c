@@ -96,8 +96,8 @@ rh_status rh_cpu_map(int unit, void *base, size_t size, rh_physical *physical) {
     return RH_OK;
 }
 
-rh_status rh_cpu_unmap(int unit, void *base, size_t size) {
-    (void)unit;
+rh_status rh_cpu_unmap(int unit, void *base, size_t size, rh_physical *physical) {
+    (void)unit, (void)physical;
     const int flags = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     if (mmap(base, size, PROT_NONE, flags, -1, 0) == MAP_FAILED)
         return system_failure("unmap", size);

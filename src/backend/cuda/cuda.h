@@ -23,10 +23,6 @@ static inline rh_status rh_cuda_enter(int unit) {
 #define RH_CUDA_ON(unit, ...) \
     (rh_cuda_enter(unit) == RH_OK ? RH_CUDA(__VA_ARGS__) : RH_DRIVER_ERROR)
 
-struct rh_physical {
-    CUmemHandle handle;
-};
-
 CUmemAllocationProp rh_cuda_properties(int unit, bool exportable);
 rh_status rh_cuda_acquire(int unit, rh_mem_kind kind, size_t size, void **out);
 void rh_cuda_release(int unit, void *base, size_t size);
@@ -39,7 +35,7 @@ void rh_cuda_unreserve(int unit, void *base, size_t size);
 rh_status rh_cuda_physical_create(int unit, size_t size, bool exportable, rh_physical **out);
 void rh_cuda_physical_destroy(int unit, rh_physical *physical);
 rh_status rh_cuda_map(int unit, void *base, size_t size, rh_physical *physical);
-rh_status rh_cuda_unmap(int unit, void *base, size_t size);
+rh_status rh_cuda_unmap(int unit, void *base, size_t size, rh_physical *physical);
 rh_status rh_cuda_protect(int unit, void *base, size_t size, rh_access access, rh_access widest);
 
 rh_status rh_cuda_share(int unit, const rh_shared_range *range);

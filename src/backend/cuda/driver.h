@@ -129,6 +129,7 @@ typedef struct {
     X(cuIpcCloseMemHandle, CUaddress)                                                             \
     X(cuStreamCreateWithPriority, CUstream *, unsigned, int)                                      \
     X(cuStreamDestroy_v2, CUstream)                                                               \
+    X(cuStreamSynchronize, CUstream)                                                              \
     X(cuStreamWaitEvent, CUstream, CUevent, unsigned)                                             \
     X(cuStreamWaitValue32_v2, CUstream, CUaddress, uint32_t, unsigned)                            \
     X(cuStreamWaitValue64_v2, CUstream, CUaddress, uint64_t, unsigned)                            \

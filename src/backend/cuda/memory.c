@@ -1,7 +1,5 @@
-// A GPU's memory, pinned host memory, and virtual memory.
+// A GPU's memory, pinned host memory, and the addresses of virtual memory.
 #include "backend/cuda/cuda.h"
-
-#include <stdlib.h>
 
 rh_status rh_cuda_acquire(int unit, rh_mem_kind kind, size_t size, void **out) {
     if (kind == RH_MEM_MANAGED)
@@ -56,39 +54,6 @@ rh_status rh_cuda_reserve(int unit, size_t size, size_t alignment, void *hint, v
 
 void rh_cuda_unreserve(int unit, void *base, size_t size) {
     (void)RH_CUDA_ON(unit, cuMemAddressFree, base, size);
-}
-
-CUmemAllocationProp rh_cuda_properties(int unit, bool exportable) {
-    return (CUmemAllocationProp){.type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                 .handle_types =
-                                     exportable ? CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR : 0,
-                                 .location = {CU_MEM_LOCATION_TYPE_DEVICE, rh_gpus[unit].device}};
-}
-
-rh_status rh_cuda_physical_create(int unit, size_t size, bool exportable, rh_physical **out) {
-    rh_physical *physical = malloc(sizeof *physical);
-    if (physical == NULL)
-        return rh_out_of_records();
-    const CUmemAllocationProp properties = rh_cuda_properties(unit, exportable);
-    const rh_status status = RH_CUDA_ON(unit, cuMemCreate, &physical->handle, size, &properties, 0);
-    if (status == RH_OK)
-        *out = physical;
-    else
-        free(physical);
-    return status;
-}
-
-void rh_cuda_physical_destroy(int unit, rh_physical *physical) {
-    (void)RH_CUDA_ON(unit, cuMemRelease, physical->handle);
-    free(physical);
-}
-
-rh_status rh_cuda_map(int unit, void *base, size_t size, rh_physical *physical) {
-    return RH_CUDA_ON(unit, cuMemMap, base, size, 0, physical->handle, 0);
-}
-
-rh_status rh_cuda_unmap(int unit, void *base, size_t size) {
-    return RH_CUDA_ON(unit, cuMemUnmap, base, size);
 }
 
 rh_status rh_cuda_protect(int unit, void *base, size_t size, rh_access access, rh_access widest) {

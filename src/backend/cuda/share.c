@@ -1,9 +1,6 @@
 // Shares a GPU's memory with other processes. The driver exports whole spans.
 #include "backend/cuda/cuda.h"
 
-#include "base/util.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(sizeof(CUipcMemHandle) == sizeof(rh_span_key), "the key is the driver's handle");
@@ -31,25 +28,4 @@ rh_status rh_cuda_attach(int unit, const rh_shared_range *whole, void **out) {
 void rh_cuda_detach(int unit, void *base, size_t size) {
     (void)size;
     (void)RH_CUDA_ON(unit, cuIpcCloseMemHandle, base);
-}
-
-rh_status rh_cuda_physical_export(int unit, rh_physical *physical, int *out) {
-    return RH_CUDA_ON(unit, cuMemExportToShareableHandle, out, physical->handle,
-                      CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0);
-}
-
-rh_status rh_cuda_physical_import(int unit, int descriptor, rh_physical **out, size_t *size) {
-    rh_physical *physical = malloc(sizeof *physical);
-    if (physical == NULL)
-        return rh_out_of_records();
-    const rh_status status =
-        RH_CUDA_ON(unit, cuMemImportFromShareableHandle, &physical->handle,
-                   (void *)(intptr_t)descriptor, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
-    if (status != RH_OK) {
-        free(physical);
-        return status;
-    }
-    *out = physical;
-    *size = RH_MAX_BYTES; // The driver does not tell, and checks each mapping itself.
-    return RH_OK;
 }

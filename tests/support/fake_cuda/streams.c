@@ -127,6 +127,14 @@ CUresult cuStreamDestroy_v2(CUstream handle) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuStreamSynchronize(CUstream handle) {
+    FAKE_ENTER(FAKE_PLAIN);
+    const fake_device *device = fake_stream_device(handle);
+    FAKE_RULE(device != NULL, FAKE_INVALID_HANDLE);
+    fake_wait_for_stream(handle);
+    return device->fault;
+}
+
 typedef struct {
     fake_work work;
     void (*function)(void *);
