@@ -38,7 +38,7 @@ rh_touch *rh_touch_at_site(rh_op *op, rh_record *record, rh_access_mode mode, co
         if (touch->op == op && touch->site == site && touch->mode == mode)
             return touch;
     }
-    const rh_footprint none = {{SIZE_MAX, 0}, .set = rh_bytes_create(record->allocation.size)};
+    const rh_footprint none = {.set = rh_bytes_create(record->allocation.size)};
     rh_touch *touch = rh_touch_create(op, record, mode, none);
     touch->site = site;
     rh_list_append(&record->open_touches, &touch->link);
@@ -262,6 +262,8 @@ static void judge(rh_op *op) {
 
 void rh_analysis_complete(rh_op *op) {
     op->complete = true;
+    RH_LIST_EACH (link, &op->touches)
+        rh_footprint_seal(&RH_CONTAINER(link, rh_touch, in_op)->bytes);
     RH_LIST_EACH (link, &queue) {
         rh_op *next = RH_CONTAINER(link, rh_op, queued);
         if (!next->complete)

@@ -16,6 +16,13 @@ rh_footprint rh_footprint_of(const rh_box *box, const rh_side *side, const char 
         {start, start + extent}, NULL, box->width, side->pitch, box->height, slice};
 }
 
+void rh_footprint_seal(rh_footprint *footprint) {
+    if (footprint->set == NULL)
+        return;
+    const size_t end = rh_bytes_end(footprint->set);
+    footprint->bounds = (rh_run){rh_bytes_next(footprint->set, 0, end, true), end};
+}
+
 static rh_run next_row(const rh_footprint *rows, size_t from) {
     const size_t in_slice = (from - rows->bounds.start) % rows->slice;
     const size_t slice_start = from - in_slice;

@@ -19,6 +19,9 @@ rh_footprint rh_footprint_linear(size_t start, size_t size);
 // For a side of a box that lies in the allocation at `base`.
 rh_footprint rh_footprint_of(const rh_box *box, const rh_side *side, const char *base);
 
+// Finds the bounds of a kernel's, whose set is now complete.
+void rh_footprint_seal(rh_footprint *footprint);
+
 // The first bytes in a row that it has at or after `from`.
 rh_run rh_footprint_next(const rh_footprint *footprint, size_t from);
 // The first bytes in a row that both have.

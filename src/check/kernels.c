@@ -7,9 +7,9 @@
 #include <link.h>
 #include <stdio.h>
 
-#define WINDOW_BITS 9
-#define WINDOW_COUNT (1 << WINDOW_BITS)
 #define PROBES 8
+// Far enough that one site's windows leave its neighbours' alone.
+#define PROBE_STEP 61
 // How far from an allocation an access still counts as its overrun: in a heap, and elsewhere.
 #define HEAP_REACH (16 * RH_MIB)
 #define OUTSIDE_REACH 64
@@ -19,20 +19,9 @@ typedef struct {
     rh_op *op;
 } launch;
 
-// Addresses that one instruction is known to be free to touch. Threads mostly touch neighbours, so
-// it gathers a run before it writes to the touch, which other workers share.
-typedef struct {
-    uintptr_t key; // The site and the mode; 0 for an empty slot.
-    uintptr_t base;
-    size_t size;
-    rh_touch *touch; // NULL where nothing is recorded.
-    rh_run run;
-    rh_run bounds;
-} window;
-
 typedef struct worker {
-    window windows[WINDOW_COUNT];
-    uint16_t used[WINDOW_COUNT]; // The slots that are not empty.
+    rh_watch watch; // A window's `touched` is a set of bytes, or NULL where nothing is recorded.
+    uint16_t used[RH_WINDOWS]; // The windows that are not empty.
     size_t used_count;
     rh_op *op;
     const rh_block *block;
@@ -45,12 +34,12 @@ typedef struct {
     const void *address;
     size_t size;
     rh_access_mode mode;
-    const void *site;
+    const void *site; // Its return address.
 } access;
 
 static _Thread_local worker *self __attribute__((tls_model("initial-exec")));
 
-static worker *spare_workers; // Their slots are empty.
+static worker *spare_workers; // Their windows are empty.
 
 bool rh_kernel_is_running(void) {
     return self != NULL;
@@ -60,21 +49,9 @@ bool rh_kernel_has_strayed(void) {
     return self != NULL && self->strayed;
 }
 
-static void flush(window *open) {
-    if (open->run.start == open->run.end)
-        return;
-    rh_bytes_add(open->touch->bytes.set, open->run.start, open->run.end);
-    open->bounds.start = rh_min(open->bounds.start, open->run.start);
-    open->bounds.end = rh_max(open->bounds.end, open->run.end);
-}
-
-static void close_locked(window *open) {
-    if (open->touch == NULL)
-        return;
-    flush(open);
-    rh_run *bounds = &open->touch->bytes.bounds;
-    bounds->start = rh_min(bounds->start, open->bounds.start);
-    bounds->end = rh_max(bounds->end, open->bounds.end);
+static void flush(const rh_window *open) {
+    if (open->run_start != open->run_end)
+        rh_bytes_add(open->touched, open->run_start - open->base, open->run_end - open->base);
 }
 
 static bool holds(rh_own_range range, const access *made) {
@@ -141,13 +118,18 @@ static void report_locked(const access *made, const rh_record *record, bool free
                      : "through a null or wild pointer");
 }
 
-static window window_on(const void *base, size_t size, rh_touch *touch) {
-    return (window){.base = (uintptr_t)base, .size = size, .touch = touch, .bounds = {SIZE_MAX, 0}};
+// Its run starts beyond every address, so that no access extends it.
+static rh_window window_on(const void *base, size_t size, rh_bytes *set) {
+    return (rh_window){.base = (uintptr_t)base,
+                       .end = (uintptr_t)base + size,
+                       .touched = set,
+                       .run_start = UINTPTR_MAX,
+                       .run_end = UINTPTR_MAX};
 }
 
 // A wrong access gets no window, so that the next one is judged afresh.
 static bool choose_locked(const access *made, const rh_allocation *found, rh_own_range own,
-                          window *out) {
+                          rh_window *out) {
     rh_op *op = self->op;
     rh_record *record = rh_record_resolve(made->address, found, op->moment.time);
     if (record == NULL && own.size != 0) {
@@ -171,89 +153,86 @@ static bool choose_locked(const access *made, const rh_allocation *found, rh_own
     op->by_memory |= made->mode == RH_MODE_POLL;
     const bool recorded = memory->origin != RH_ORIGIN_NONE;
     *out = window_on(memory->base, memory->size,
-                     recorded ? rh_touch_at_site(op, record, made->mode, made->site) : NULL);
+                     recorded ? rh_touch_at_site(op, record, made->mode, made->site)->bytes.set
+                              : NULL);
     return true;
 }
 
-static size_t home_of(uintptr_t key) {
-    return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - WINDOW_BITS);
+static bool shows(const rh_window *open, uint32_t number, const void *address, size_t size) {
+    const uintptr_t start = (uintptr_t)address;
+    return open->site == number && start >= open->base && start < open->end &&
+           size <= open->end - start;
 }
 
-static bool shows(const window *open, uintptr_t key, const void *address, size_t size) {
-    const size_t offset = (uintptr_t)address - open->base;
-    return open->key == key && offset < open->size && size <= open->size - offset;
-}
-
-static window *open_window(const access *made, uintptr_t key, window *slot) {
+static rh_window *open_window(const access *made, uint32_t number, rh_window *slot) {
     const rh_allocation found = rh_memory_find(made->address);
     const rh_own_range own = found.origin == RH_ORIGIN_NONE ? find_own(made) : (rh_own_range){0};
-    window chosen;
+    rh_window chosen;
     rh_check_lock();
     const bool allowed = choose_locked(made, &found, own, &chosen);
     if (allowed) {
-        if (slot->key == 0)
-            self->used[self->used_count++] = (uint16_t)(slot - self->windows);
-        close_locked(slot);
+        if (slot->site == 0)
+            self->used[self->used_count++] = (uint16_t)(slot - self->watch.windows);
+        flush(slot);
         *slot = chosen;
-        slot->key = key;
+        slot->site = number;
     }
     rh_check_unlock();
     return allowed ? slot : NULL;
 }
 
 static void note_allocation(const void *base, size_t size) {
-    if (base == NULL)
-        return;
     rh_check_lock();
     rh_record_create(&(rh_allocation){.base = (char *)base, .size = size}, NULL);
     rh_check_unlock();
 }
 
-static __attribute__((noinline)) bool start_run(window *open, size_t start, size_t end) {
+static __attribute__((noinline)) bool start_run(rh_window *open, uintptr_t start, uintptr_t end) {
     flush(open);
-    open->run = (rh_run){start, end};
+    open->run_start = start;
+    open->run_end = end;
     return true;
 }
 
-static inline bool note(window *open, const void *address, size_t size) {
-    if (open->touch == NULL)
+static inline __attribute__((always_inline)) bool note(rh_window *open, const void *address,
+                                                       size_t size) {
+    const uintptr_t start = (uintptr_t)address;
+    const uintptr_t end = start + size;
+    // One comparison for both ends: in a gather, either alone would be mispredicted half the time.
+    if (start - open->run_start <= open->run_end - open->run_start) {
+        open->run_end = rh_max(open->run_end, end);
+        return true;
+    }
+    if (open->touched == NULL)
         return false;
-    const size_t start = (uintptr_t)address - open->base;
-    if (start < open->run.start || start > open->run.end)
-        return start_run(open, start, start + size);
-    open->run.end = rh_max(open->run.end, start + size);
-    return true;
+    return rh_bytes_surely_has(open->touched, start - open->base, size) ||
+           start_run(open, start, end);
 }
 
-// One instruction may serve several allocations, and then has a window on each.
-static __attribute__((noinline)) bool watch_slowly(const void *address, size_t size,
-                                                   rh_access_mode mode, const void *site,
-                                                   uintptr_t key) {
+// One site may serve several allocations, and then has a window on each.
+static __attribute__((noinline)) bool tell_slowly(const void *address, size_t size,
+                                                  rh_access_mode mode, uint32_t number,
+                                                  const void *site) {
     if (size == 0)
         return true;
-    if (mode == RH_MODE_ALLOCATE) {
-        note_allocation(address, size);
-        return true;
-    }
-    window *slot = NULL;
-    for (size_t i = 0; i < PROBES && (slot == NULL || slot->key != 0); i++) {
-        slot = &self->windows[(home_of(key) + i) % WINDOW_COUNT];
-        if (shows(slot, key, address, size))
+    rh_window *slot = NULL;
+    for (size_t i = 0; i < PROBES && (slot == NULL || slot->site != 0); i++) {
+        slot = &self->watch.windows[(number + i * PROBE_STEP) % RH_WINDOWS];
+        if (shows(slot, number, address, size))
             return note(slot, address, size);
     }
-    slot = open_window(&(access){address, size, mode, site}, key, slot);
+    slot = open_window(&(access){address, size, mode, site}, number, slot);
     return slot == NULL || note(slot, address, size);
 }
 
-static bool watch(const void *address, size_t size, rh_access_mode mode) {
-    const void *site = __builtin_return_address(0);
-    const uintptr_t key = (uintptr_t)site << 3 | mode;
-    window *open = &self->windows[home_of(key)];
-    return shows(open, key, address, size) ? note(open, address, size)
-                                           : watch_slowly(address, size, mode, site, key);
+static bool tell(const void *address, size_t size, rh_access_mode mode, uint32_t number) {
+    rh_window *open = &self->watch.windows[number % RH_WINDOWS];
+    return shows(open, number, address, size)
+               ? note(open, address, size)
+               : tell_slowly(address, size, mode, number, __builtin_return_address(0));
 }
 
-static void enter(rh_watcher *watcher, const rh_block *block, const rh_own_memory *own) {
+static rh_watch *enter(rh_watcher *watcher, const rh_block *block, const rh_own_memory *own) {
     rh_check_lock();
     self = spare_workers != NULL ? spare_workers : rh_check_allocate(sizeof *self);
     spare_workers = self->next_spare;
@@ -262,14 +241,16 @@ static void enter(rh_watcher *watcher, const rh_block *block, const rh_own_memor
     self->op = ((launch *)watcher)->op;
     self->block = block;
     self->own = *own;
+    self->watch.tell = tell;
+    return &self->watch;
 }
 
 static void leave(void) {
     rh_check_lock();
     while (self->used_count > 0) {
-        window *open = &self->windows[self->used[--self->used_count]];
-        close_locked(open);
-        *open = (window){0};
+        rh_window *open = &self->watch.windows[self->used[--self->used_count]];
+        flush(open);
+        *open = (rh_window){0};
     }
     self->next_spare = spare_workers;
     spare_workers = self;
@@ -286,6 +267,6 @@ static void finish(rh_watcher *watcher) {
 
 rh_watcher *rh_kernel_watcher_create(rh_op *op) {
     launch *made = rh_check_allocate(sizeof *made);
-    *made = (launch){{watch, enter, leave, finish}, op};
+    *made = (launch){{enter, leave, note_allocation, finish}, op};
     return &made->watcher;
 }

@@ -101,8 +101,8 @@ static void yield(void) {
 static void *allocate(uint64_t size) {
     const rh_launch *launch = self->launch;
     void *bytes = launch->heap->allocate(launch->heap, size);
-    if (launch->watcher != NULL)
-        launch->watcher->watch(bytes, size, RH_MODE_ALLOCATE);
+    if (launch->watcher != NULL && bytes != NULL)
+        launch->watcher->allocated(bytes, size);
     return bytes;
 }
 
@@ -220,8 +220,7 @@ static void start_watching(const rh_launch *launch) {
                                 {self, sizeof *self},
                                 {launch->params, RH_MAX_PARAM_BYTES},
                                 {self->block.variables, launch->variable_bytes}}};
-    self->block.watch = launch->watcher->watch;
-    launch->watcher->enter(launch->watcher, &self->block, &own);
+    self->block.watch = launch->watcher->enter(launch->watcher, &self->block, &own);
 }
 
 void rh_blocks_run(rh_launch *launch, uint64_t first, uint64_t end) {

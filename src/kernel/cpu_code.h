@@ -49,13 +49,27 @@ typedef struct {
 typedef enum {
     RH_MODE_READ,
     RH_MODE_WRITE,
-    RH_MODE_POLL,     // A volatile or atomic load.
-    RH_MODE_ATOMIC,   // A volatile store, or an atomic that writes.
-    RH_MODE_ALLOCATE, // No access: the kernel's malloc has returned these bytes.
+    RH_MODE_POLL,   // A volatile or atomic load.
+    RH_MODE_ATOMIC, // A volatile store, or an atomic that writes.
 } rh_access_mode;
 
-// Comes before an access, from the code that makes it. False leaves it to AddressSanitizer.
-typedef bool rh_watch_fn(const void *address, size_t size, rh_access_mode mode);
+// Addresses that one access of the code is known to be free to touch. Threads mostly touch
+// neighbours, so it gathers a run, which the code itself extends as far as `end`.
+typedef struct {
+    uint32_t site; // The access's number in its image, from 1; 0 in an empty window.
+    uintptr_t base, end;
+    uintptr_t run_start, run_end;
+    void *touched; // The watcher's own.
+} rh_window;
+
+// One worker's view of a watched launch. A site looks in the window of its number, modulo the
+// count.
+#define RH_WINDOWS 512
+typedef struct {
+    // Comes before any access that extends no run. False leaves it to AddressSanitizer.
+    bool (*tell)(const void *address, size_t size, rh_access_mode mode, uint32_t site);
+    rh_window windows[RH_WINDOWS];
+} rh_watch;
 
 // Atomic additions to one address, which a worker adds up over its blocks and then makes as one.
 #define RH_PENDING_SUMS 4
@@ -88,7 +102,7 @@ struct rh_block {
     char *frames;
     uint32_t *tally; // Scratch for barriers that count.
     const rh_services *services;
-    rh_watch_fn *watch;     // NULL in every launch of a process, or in none.
+    rh_watch *watch;        // NULL unless a tool follows the accesses.
     const rh_group *groups; // For vector code.
     uint32_t group_count;
     rh_pending_sum *sums;

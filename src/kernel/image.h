@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #define RH_IMAGE_MAGIC UINT64_C(0x0050494845534F52) // "ROSEHIP"
-#define RH_IMAGE_VERSION 1
+#define RH_IMAGE_VERSION 2
 
 // The most that a kernel's packed parameters may take.
 #define RH_MAX_PARAM_BYTES 4096

@@ -15,10 +15,10 @@ typedef struct {
 
 // Belongs to one launch.
 typedef struct rh_watcher {
-    rh_watch_fn *watch;
     // On a worker's thread, around each run of blocks. `block` follows the running thread.
-    void (*enter)(struct rh_watcher *watcher, const rh_block *block, const rh_own_memory *own);
+    rh_watch *(*enter)(struct rh_watcher *watcher, const rh_block *block, const rh_own_memory *own);
     void (*leave)(void);
+    void (*allocated)(const void *base, size_t size); // By a kernel's malloc.
     // After the last block, and before the kernel counts as done.
     void (*finish)(struct rh_watcher *watcher);
 } rh_watcher;

@@ -173,6 +173,23 @@ static void kernels() {
     put<<<8, 64, 0, second>>>(device + (wrong ? 2 : 1), count - 2, 2); // kernels: queued
 }
 
+// Three passes over `size` words in a scattered order, which leaves out the one at `spared`.
+__global__ void scatter(int *out, unsigned size, unsigned spared) {
+    const unsigned i = (blockIdx.x * blockDim.x + threadIdx.x) * 7919 % size;
+    if (i != spared)
+        out[i] = 1; // scattered: other access
+}
+
+static void scattered() {
+    constexpr unsigned size = 50000, last = size - 1;
+    int *out;
+    OK(hipMalloc(&out, 2 * size * sizeof(int)));
+    scatter<<<3 * size / 100, 100, 0, first>>>(out, size, wrong ? size : last);
+    OK(hipMemsetAsync(out + last, 0, size * sizeof(int), second)); // scattered: queued
+    OK(hipMemcpy(pinned, out + last - 500, bytes, hipMemcpyDefault));
+    OK(hipFree(out));
+}
+
 static void copy_kernel() {
     hipStream_t stream;
     OK(hipStreamCreateWithFlags(&stream, wrong ? hipStreamNonBlocking : hipStreamDefault));
@@ -370,6 +387,7 @@ static const struct {
     CASE(early_rows),
     CASE(copies),
     CASE(kernels),
+    CASE(scattered),
     CASE(copy_kernel),
     CASE(atomics),
     CASE(pool_free),

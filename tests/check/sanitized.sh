@@ -20,6 +20,7 @@ catches early_read missing-wait 'reads the destination of an asynchronous copy, 
 catches early_change missing-wait 'changes the source of an asynchronous copy, at offset 36 '
 catches early_rows missing-wait 'at offset 136 of a registered range'
 catches kernels race 'a kernel writes bytes 8 to 11 .* which a kernel in another stream writes'
+catches scattered race 'a fill writes bytes 199996 to 199999 .* which a kernel in another stream'
 catches copy_kernel race 'a kernel reads bytes 36 to 39 .* which a copy in another stream writes'
 catches atomics race 'which a fill in another stream writes'
 catches last_unwritten unwritten 'bytes 4000 to 4003'

@@ -14,25 +14,33 @@
 void __asan_loadN(const void *address, size_t size);
 void __asan_storeN(const void *address, size_t size);
 
-static rh_watch_fn *_Atomic watch;
-
-static INLINED rh_watch_fn *watcher(void) {
-    return __c11_atomic_load(&watch, __ATOMIC_RELAXED);
-}
+static _Thread_local rh_watch *current;
 
 INLINED void __rh_watch_enter(const rh_block *block) {
-    if (block->watch != watcher())
-        __c11_atomic_store(&watch, block->watch, __ATOMIC_RELAXED);
+    current = block->watch;
+}
+
+INLINED rh_watch *__rh_watch_current(void) {
+    return current;
+}
+
+static INLINED bool extends_run(rh_window *window, uint32_t site, uintptr_t start, size_t size) {
+    if (window->site != site || window->run_end != start || size > window->end - start)
+        return false;
+    window->run_end = start + size;
+    return true;
 }
 
 // The calls must stay apart, since their return addresses are what names a line.
-INLINED void __rh_watch(const void *address, size_t size, rh_access_mode mode, bool one_granule) {
-    rh_watch_fn *const told = watcher();
-    if (__builtin_expect(told != NULL, 0)) {
-        __attribute__((nomerge)) if (told(address, size, mode))
+INLINED void __rh_watch(rh_watch *watch, uint32_t site, const void *address, size_t size,
+                        rh_access_mode mode, bool one_granule) {
+    const uintptr_t first = (uintptr_t)address;
+    if (__builtin_expect(watch != NULL, 0)) {
+        if (__builtin_expect(extends_run(&watch->windows[site % RH_WINDOWS], site, first, size), 1))
+            return;
+        __attribute__((nomerge)) if (watch->tell(address, size, mode, site))
             return;
     }
-    const uintptr_t first = (uintptr_t)address;
     if (__builtin_expect(size - 1 < SHORT_BYTES && MARKS[first / GRANULE] == 0 &&
                              (one_granule || MARKS[(first + size - 1) / GRANULE] == 0),
                          1))

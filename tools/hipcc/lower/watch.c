@@ -45,9 +45,15 @@ static bool is_kernels_own(LLVMValueRef address) {
                                             "__rh_grid_size");
 }
 
-static void build_watch(LLVMValueRef address, LLVMValueRef size, rh_access_mode mode,
+typedef struct {
+    LLVMModuleRef module;
+    LLVMValueRef watch; // As the function that is being changed finds it on entry.
+    uint32_t site_count;
+} hooks;
+
+static void build_watch(hooks *self, LLVMValueRef address, LLVMValueRef size, rh_access_mode mode,
                         bool one_granule) {
-    IR_CALL("__rh_watch", LLVMVoidType(),
+    IR_CALL("__rh_watch", LLVMVoidType(), self->watch, ir_i32(++self->site_count),
             LLVMBuildPointerCast(builder, address, ir_pointer_type(), ""),
             LLVMBuildZExtOrBitCast(builder, size, LLVMInt64Type(), ""), ir_i32(mode),
             LLVMConstInt(LLVMInt1Type(), one_granule, false));
@@ -67,44 +73,48 @@ static rh_access_mode mode_of(LLVMValueRef access) {
     return plain ? RH_MODE_WRITE : RH_MODE_ATOMIC;
 }
 
-static void watch_access(LLVMModuleRef module, LLVMValueRef access) {
+static void watch_access(hooks *self, LLVMValueRef access) {
     LLVMValueRef value =
         LLVMIsALoadInst(access) ? access : LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 0 : 1);
-    const uint64_t size = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(value));
+    const uint64_t size =
+        LLVMStoreSizeOfType(LLVMGetModuleDataLayout(self->module), LLVMTypeOf(value));
     ir_build_before(access);
-    build_watch(ir_address_of(access), ir_i64(size), mode_of(access),
+    build_watch(self, ir_address_of(access), ir_i64(size), mode_of(access),
                 size <= rh_min(LLVMGetAlignment(access), GRANULE_BYTES));
     hide_from_sanitizer(access);
 }
 
-static void watch_bulk(LLVMValueRef call) {
+static void watch_bulk(hooks *self, LLVMValueRef call) {
     LLVMValueRef dst = LLVMGetOperand(call, 0);
     LLVMValueRef src = LLVMIsAMemSetInst(call) ? NULL : LLVMGetOperand(call, 1);
     if (is_kernels_own(dst) && (src == NULL || is_kernels_own(src)))
         return;
     ir_build_before(call);
     if (src != NULL)
-        build_watch(src, LLVMGetOperand(call, 2), RH_MODE_READ, false);
-    build_watch(dst, LLVMGetOperand(call, 2), RH_MODE_WRITE, false);
+        build_watch(self, src, LLVMGetOperand(call, 2), RH_MODE_READ, false);
+    build_watch(self, dst, LLVMGetOperand(call, 2), RH_MODE_WRITE, false);
     hide_from_sanitizer(call);
 }
 
-static void watch_function(LLVMModuleRef module, LLVMValueRef function) {
+static void watch_function(hooks *self, LLVMValueRef function) {
     const list instructions = ir_instructions(function);
+    ir_build_at_entry(function);
+    self->watch = ir_call("__rh_watch_current", ir_pointer_type(), (LLVMValueRef[]){NULL});
     EACH (LLVMValueRef, instruction, &instructions) {
         LLVMValueRef address = ir_address_of(instruction);
         if (address != NULL && !is_kernels_own(address))
-            watch_access(module, instruction);
+            watch_access(self, instruction);
         else if (LLVMIsAMemIntrinsic(instruction))
-            watch_bulk(instruction);
+            watch_bulk(self, instruction);
     }
 }
 
 void watch_accesses(LLVMTargetMachineRef machine, LLVMModuleRef module) {
+    hooks self = {.module = module};
     EACH_FUNCTION (function, module) {
         if (LLVMGetEnumAttributeAtIndex(function, WHOLE_FUNCTION,
                                         ir_attribute_kind("sanitize_address")))
-            watch_function(module, function);
+            watch_function(&self, function);
         if (text_among(ir_name(function), THREAD_ENTRY_NAME " " THREAD_ENTRY_NAME ".*")) {
             ir_build_at_entry(function);
             IR_CALL("__rh_watch_enter", LLVMVoidType(), LLVMGetParam(function, 0));
