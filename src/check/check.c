@@ -86,6 +86,13 @@ static void note_unseen_write(const void *address) {
         record->written_unseen = true;
 }
 
+static void note_unseen_free(const void *base) {
+    rh_record *record = rh_record_find(base, 1);
+    if (record != NULL && record->allocation.base == base &&
+        record->allocation.kind != RH_MEM_REGISTERED)
+        rh_record_displace(record);
+}
+
 static void free_by_reset(rh_record *record, const void *context) {
     const rh_notice *notice = context;
     const rh_allocation *memory = &record->allocation;
@@ -121,6 +128,9 @@ static void take_notice(const rh_notice *notice) {
         break;
     case RH_NOTICE_UNSEEN_WRITE:
         note_unseen_write(notice->address);
+        break;
+    case RH_NOTICE_UNSEEN_FREE:
+        note_unseen_free(notice->address);
         break;
     case RH_NOTICE_EVENT_RECORDED:
     case RH_NOTICE_EVENT_FOLLOWED:

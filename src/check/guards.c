@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define MIXER UINT64_C(0x9E3779B97F4A7C15)
-
 typedef struct rh_guard {
     rh_op *op;
     rh_record *record;
@@ -28,8 +26,7 @@ void rh_guards_count_calls(int change) {
 static uint64_t mix(uint64_t hash, const char *bytes, size_t size) {
     uint64_t word = 0;
     memcpy(&word, bytes, size);
-    hash = (hash ^ word) * MIXER;
-    return hash ^ hash >> 32;
+    return rh_check_mix(hash, word);
 }
 
 // Several chains, so that the multiplications overlap.
@@ -46,7 +43,7 @@ static uint64_t hash_of(const rh_guard *guard) {
     }
     uint64_t hash = 0;
     for (size_t i = 0; i < RH_COUNT(chains); i++)
-        hash = mix(hash, (const char *)&chains[i], sizeof chains[i]);
+        hash = rh_check_mix(hash, chains[i]);
     return hash;
 }
 

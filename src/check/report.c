@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #define SEEN_SLOTS (2 * RH_CHECK_FINDINGS)
-#define MIXER UINT64_C(0x9E3779B97F4A7C15)
 
 typedef struct {
     uint64_t key; // 0 for an empty slot.
@@ -24,18 +23,13 @@ void rh_stack_capture(rh_stack *out) {
     out->count = backtrace(out->frames, RH_STACK_FRAMES);
 }
 
-static uint64_t mix(uint64_t hash, const void *address) {
-    hash = (hash ^ (uintptr_t)address) * MIXER;
-    return hash ^ hash >> 32;
-}
-
 static uint64_t key_of(const rh_finding *finding) {
     uint64_t key = finding->mistake;
     for (size_t i = 0; i <= finding->extra_keys; i++) {
         const rh_place *place = &finding->places[i];
-        key = mix(key, place->site);
+        key = rh_check_mix(key, (uintptr_t)place->site);
         for (int frame = 0; place->stack != NULL && frame < place->stack->count; frame++)
-            key = mix(key, place->stack->frames[frame]);
+            key = rh_check_mix(key, (uintptr_t)place->stack->frames[frame]);
     }
     return key | 1;
 }

@@ -13,6 +13,12 @@ void rh_check_lock(void);
 void rh_check_unlock(void);
 bool rh_check_holds_lock(void);
 
+// One step of the checker's hashes.
+static inline uint64_t rh_check_mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 32;
+}
+
 // With a record missing, later findings would be wrong. So this tells the tool, and exits.
 _Noreturn void rh_check_run_out(void);
 // Zeroed. Neither of these needs the lock.

@@ -23,10 +23,11 @@ typedef struct {
     rh_mem_kind kind;
 } rh_action;
 
-// Each but the first two and the last has just happened.
+// Each but the first three and the last has just happened.
 typedef enum {
     RH_NOTICE_CALL,         // `call` is about to be queued, and the observer may replace it.
     RH_NOTICE_UNSEEN_WRITE, // The allocation at `address` may change with no action that says so.
+    RH_NOTICE_UNSEEN_FREE,  // The allocation at `address` is about to end, with no action either.
     RH_NOTICE_STREAM_DONE,  // The host has learnt that the work so far is done.
     RH_NOTICE_DEVICE_DONE,
     RH_NOTICE_EVENT_DONE,

@@ -1,6 +1,7 @@
 // Allocating from pools, and freeing.
 #include "core/memory.h"
 
+#include "core/observer.h"
 #include "hsa/pools.h"
 
 #define ALL_FLAGS                                                                     \
@@ -47,6 +48,7 @@ hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void **ptr) {
 // Unlike HIP's free, it waits for no work.
 static hsa_status_t free_block(const char *call, void *ptr) {
     RH_HSA_TRY(rh_hsa_enter(call));
+    RH_NOTIFY(RH_NOTICE_UNSEEN_FREE, .address = ptr);
     const rh_status status = rh_memory_free_unused(ptr, POOL_KINDS);
     return rh_hsa_result(call, status == RH_BAD_ARGUMENT ? RH_NOT_FOUND : status);
 }

@@ -10,9 +10,10 @@ function(add_mistakes name)
     add_custom_command(OUTPUT ${program} DEPENDS mistakes.hip hipcc DEPFILE ${name}.d
         COMMAND hipcc -g -Wall -Wextra -Werror ${ARGN} -MD -MF ${name}.d
             -Wl,-rpath,$ORIGIN/../../lib ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.hip -o ${program}
+            -lhsa-runtime64
         VERBATIM)
     add_custom_target(check_${name} ALL DEPENDS ${program})
-    add_dependencies(check_${name} amdhip64 fake_cuda)
+    add_dependencies(check_${name} amdhip64 hsa-runtime64 fake_cuda)
 endfunction()
 
 add_mistakes(mistakes -O0)

@@ -37,7 +37,7 @@ catches_calls() {
   catches double_free double-free 'a pinned allocation of 4004 bytes is freed a second time'
   catches inner_free bad-free 'at offset 4 of a device allocation'
   catches leak leak 'a device allocation of 4004 bytes is never freed'
-  for name in kernels last_unwritten own_memory host_functions word_waits threads; do
+  for name in kernels last_unwritten own_memory host_functions word_waits hsa_frees threads; do
     passes $name
   done
 }

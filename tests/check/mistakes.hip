@@ -2,6 +2,7 @@
 // Each function makes one mistake, or is its corrected twin. A comment `NAME: ROLE` marks a line
 // that the finding must name.
 #include <hip/hip_runtime.h>
+#include <hsa/hsa.h>
 
 #include <atomic>
 #include <cstdio>
@@ -360,6 +361,13 @@ static void threads() {
         member.join();
 }
 
+static void hsa_frees() {
+    int *memory;
+    OK(hipMalloc(&memory, bytes));
+    if (hsa_init() != HSA_STATUS_SUCCESS || hsa_memory_free(memory) != HSA_STATUS_SUCCESS)
+        abort();
+}
+
 static void properties() {
     hipDeviceProp_t facts;
     OK(hipGetDeviceProperties(&facts, 0));
@@ -405,6 +413,7 @@ static const struct {
     CASE(host_functions),
     CASE(word_waits),
     CASE(threads),
+    CASE(hsa_frees),
     CASE(properties),
 };
 

@@ -43,7 +43,7 @@ done
 
 # Where hipcc did not link the program, poison would end it. Kernels are checked all the same.
 if [[ $2 == -O0 ]]; then
-  hipcc -g -fsanitize=address -fPIC -shared -Dmain=run "$marks" -o libmistakes.so
+  hipcc -g -fsanitize=address -fPIC -shared -Dmain=run "$marks" -lhsa-runtime64 -o libmistakes.so
   echo 'int run(int, char **); int main(int n, char **v) { return run(n, v); }' |
     clang++-19 -fsanitize=address -x c++ - -L. -lmistakes -Wl,-rpath,. -o foreign
   program=./foreign catches early_change missing-wait 'the host changed the source' accessed
