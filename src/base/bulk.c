@@ -1,102 +1,29 @@
 #include "base/bulk.h"
 
+#include "base/clock.h"
+#include "base/host.h"
 #include "base/util.h"
 
-#include <cpuid.h>
-#include <immintrin.h>
-#include <pthread.h>
 #include <string.h>
-#include <unistd.h>
 
-// One thread copies this much from memory in about 4 us, which repays the 2 us of sharing it out.
+// One thread copies this much from memory in about 6 us, which repays the 2 us of sharing it out.
 #define SMALLEST_SHARED_BYTES (32 * RH_KIB)
 #define SMALLEST_PIECE_BYTES (8 * RH_KIB)
 // Small enough that a slow thread holds the others up by little.
 #define LARGEST_PIECE_BYTES (64 * RH_KIB)
+// Less is done before a sleeping worker has woken, and repays waking it only if more follows.
+#define LEAST_WAKING_BYTES (256 * RH_KIB)
+#define SERIES_GAP (150 * RH_MICROSECOND)
 // One thread takes more than a time slice over this.
 #define LEAST_LONG_JOB_BYTES (32 * RH_MIB)
 // With fewer threads than this, the shared cache outruns them all until a copy no longer fits in
 // it.
 #define MANY_THREADS 8
-#define LEAST_STREAMED_BYTES (512 * RH_KIB)
-// A device moves lines that sit in a core's own cache at half the link's rate. Demoting them cures
-// that, but costs each thread a third of its speed, so it pays only with enough of them.
-#define THREADS_TO_DEMOTE_DST 12
-#define THREADS_TO_DEMOTE_SRC 7
-// Streaming a row takes whole lines, and plain stores at both ends.
-#define NARROWEST_STREAMED_ROW 512
+#define LEAST_STREAMED_BYTES (128 * RH_KIB)
 // A row costs at least a cache line's time, however narrow it is.
 #define LEAST_ROW_COST RH_CACHE_LINE
-// The prefetchers follow one stream in a page, so reading four pages at once is a quarter faster.
-#define STREAMED_PAGES 4
-#define PREFETCH_DISTANCE 256
-#define PREFETCHED_BYTES (4 * RH_KIB)
-
-static struct {
-    size_t cache_bytes;
-    bool can_demote;
-} processor;
-
-// Once, since asking the processor traps in a virtual machine.
-static void ask_processor(void) {
-    unsigned unused;
-    unsigned features = 0;
-    __get_cpuid_count(7, 0, &unused, &unused, &features, &unused);
-    processor.can_demote = (features & bit_CLDEMOTE) != 0;
-    processor.cache_bytes = rh_clamp((size_t)sysconf(_SC_LEVEL3_CACHE_SIZE), RH_MIB, 64 * RH_MIB);
-}
-
-__attribute__((target("cldemote"))) static void demote(const char *base, size_t size) {
-    for (size_t at = 0; at < size; at += RH_CACHE_LINE)
-        _cldemote(base + at);
-}
-
-__attribute__((target("avx"))) static inline void stream_line(char *dst, const char *src) {
-    const __m256i low = _mm256_loadu_si256((const void *)src);
-    const __m256i high = _mm256_loadu_si256((const void *)(src + sizeof low));
-    _mm256_stream_si256((void *)dst, low);
-    _mm256_stream_si256((void *)(dst + sizeof low), high);
-}
-
-__attribute__((target("avx"))) static void stream(char *dst, const char *src, size_t size) {
-    const size_t group = STREAMED_PAGES * RH_PAGE_BYTES;
-    size_t done = -(uintptr_t)dst % RH_CACHE_LINE;
-    memcpy(dst, src, done);
-    for (; size - done >= group; done += group) {
-        for (size_t line = done; line < done + RH_PAGE_BYTES; line += RH_CACHE_LINE) {
-            for (size_t at = line; at < line + group; at += RH_PAGE_BYTES) {
-                __builtin_prefetch(src + at + PREFETCH_DISTANCE);
-                stream_line(dst + at, src + at);
-            }
-        }
-    }
-    for (; size - done >= RH_CACHE_LINE; done += RH_CACHE_LINE)
-        stream_line(dst + done, src + done);
-    memcpy(dst + done, src + done, size - done);
-}
-
-// Inlined with a constant width, this moves a narrow row without a call.
-static inline __attribute__((always_inline)) void copy_rows(rh_side dst, rh_side src, size_t width,
-                                                            size_t height) {
-    for (size_t y = 0; y < height; y++)
-        memmove(dst.base + y * dst.pitch, src.base + y * src.pitch, width);
-}
-
-static void copy_slice(const rh_bulk *bulk, rh_side dst, rh_side src, size_t width, size_t height) {
-    if (bulk->streamed && width >= NARROWEST_STREAMED_ROW && __builtin_cpu_supports("avx")) {
-        for (size_t y = 0; y < height; y++)
-            stream(dst.base + y * dst.pitch, src.base + y * src.pitch, width);
-        _mm_sfence();
-    } else if (width == 1) {
-        copy_rows(dst, src, 1, height);
-    } else if (width == 4) {
-        copy_rows(dst, src, 4, height);
-    } else if (width == 8) {
-        copy_rows(dst, src, 8, height);
-    } else {
-        copy_rows(dst, src, width, height);
-    }
-}
+#define PREFETCHED_BYTES (8 * RH_KIB)
+#define LINES_IN_FLIGHT 12
 
 static void fill_row(char *row, size_t size, rh_pattern pattern) {
     if (pattern.bytes == 1) {
@@ -117,7 +44,7 @@ static void run_part(const rh_bulk *bulk, const rh_box *part) {
         dst.base += z * dst.slice;
         if (bulk->pattern.bytes == 0) {
             src.base += z * src.slice;
-            copy_slice(bulk, dst, src, part->width, part->height);
+            rh_rows_copy(dst, src, part->width, part->height, bulk->lines);
             continue;
         }
         for (size_t y = 0; y < part->height; y++)
@@ -132,61 +59,76 @@ static void run_piece(void *context, uint32_t piece) {
     while (offset < end) {
         const rh_box part = rh_box_part(&bulk->box, offset, end - offset);
         run_part(bulk, &part);
-        if (bulk->demotes_dst || bulk->demotes_src)
-            demote(bulk->demotes_dst ? part.dst.base : part.src.base, rh_box_bytes(&part));
         offset += rh_box_bytes(&part);
     }
 }
 
 void rh_bulk_prefetch(const char *base, size_t size) {
+    if (size >= SMALLEST_SHARED_BYTES) // Other threads would have to take the lines from this one.
+        return;
     for (size_t at = 0; at < rh_min(size, PREFETCHED_BYTES); at += RH_CACHE_LINE)
         __builtin_prefetch(base + at, 0, 2);
+}
+
+void rh_bulk_prefetch_start(const char *base, size_t size) {
+    rh_bulk_prefetch(base + size - 1, 1); // Its page must be looked up too.
+    rh_bulk_prefetch(base, rh_min(size, LINES_IN_FLIGHT * RH_CACHE_LINE));
 }
 
 static size_t weight_of(const rh_box *box) {
     return rh_max(LEAST_ROW_COST / box->width, 1);
 }
 
-static uint32_t threads_for(const rh_box *box) {
-    const size_t cost = rh_box_bytes(box) * weight_of(box);
-    if (cost < SMALLEST_SHARED_BYTES)
-        return 1;
-    return cost < LEAST_LONG_JOB_BYTES ? rh_workers_at_hand() : rh_workers_width();
+static bool follows_closely(void) {
+    static _Thread_local uint64_t latest;
+    const uint64_t before = latest;
+    latest = rh_now();
+    return latest - before < SERIES_GAP;
 }
 
-static void start(rh_bulk *bulk, uint32_t threads) {
-    if (threads == 1) {
+static uint32_t threads_for(size_t cost, rh_job_kind kind) {
+    if (cost < SMALLEST_SHARED_BYTES || (cost < LEAST_WAKING_BYTES && !follows_closely()))
+        return 1;
+    return kind == RH_JOB_BRIEF ? rh_workers_at_hand() : rh_workers_width();
+}
+
+static rh_bulk_plan plan_as(const rh_box *box, rh_job_kind kind) {
+    const size_t bytes = rh_box_bytes(box);
+    const uint32_t threads = threads_for(bytes * weight_of(box), kind);
+    const bool streamed = bytes >= LEAST_STREAMED_BYTES &&
+                          (threads >= MANY_THREADS || bytes >= rh_host_shared_cache_bytes() / 2);
+    return (rh_bulk_plan){threads, kind, streamed ? RH_LINES_STREAMED : RH_LINES_CACHED};
+}
+
+static rh_bulk_plan plan_whole(const rh_box *box) {
+    const bool lasts = rh_box_bytes(box) * weight_of(box) >= LEAST_LONG_JOB_BYTES;
+    return plan_as(box, lasts ? RH_JOB_LONG : RH_JOB_BRIEF);
+}
+
+rh_bulk_plan rh_bulk_plan_part(const rh_box *whole) {
+    return plan_as(whole, RH_JOB_BRIEF);
+}
+
+static void start(rh_bulk *bulk, rh_bulk_plan plan) {
+    if (plan.threads == 1) {
         run_part(bulk, &bulk->box);
         return;
     }
     const size_t bytes = rh_box_bytes(&bulk->box);
     const size_t weight = weight_of(&bulk->box);
-    const size_t share = rh_divide_up(bytes * weight, threads);
-    const size_t cost = rh_clamp(share, SMALLEST_PIECE_BYTES, LARGEST_PIECE_BYTES);
+    const size_t share = rh_divide_up(bytes * weight, plan.threads);
+    // A whole number of pieces for each thread.
+    const size_t even = rh_divide_up(share, rh_divide_up(share, LARGEST_PIECE_BYTES));
     // Whole lines, which also keeps a fill's pattern in step.
-    bulk->piece_bytes = rh_round_up(cost / weight, RH_CACHE_LINE);
+    bulk->piece_bytes =
+        rh_round_up(rh_divide_up(rh_max(even, SMALLEST_PIECE_BYTES), weight), RH_CACHE_LINE);
     const uint32_t pieces = (uint32_t)rh_divide_up(bytes, bulk->piece_bytes);
-    if (bytes * weight >= LEAST_LONG_JOB_BYTES)
-        rh_parallel_for(run_piece, bulk, pieces);
-    else
-        bulk->job = rh_job_start(run_piece, bulk, pieces);
+    bulk->job = rh_job_start(run_piece, bulk, pieces, plan.kind);
 }
 
-void rh_bulk_start(rh_bulk *bulk, const rh_box *box, rh_bulk_use use, size_t total_bytes) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, ask_processor);
-    const uint32_t threads = threads_for(box);
-    const uint32_t demoting = processor.can_demote ? threads : 0;
-    *bulk =
-        (rh_bulk){.box = *box,
-                  .demotes_dst = use == RH_BULK_TO_DEVICE && demoting >= THREADS_TO_DEMOTE_DST,
-                  .demotes_src = use == RH_BULK_FROM_DEVICE && demoting >= THREADS_TO_DEMOTE_SRC};
-    if (use == RH_BULK_TO_DEVICE) // The other way to keep lines out of a core's cache.
-        bulk->streamed = !bulk->demotes_dst && total_bytes >= SMALLEST_SHARED_BYTES;
-    else
-        bulk->streamed = total_bytes >= (threads >= MANY_THREADS ? LEAST_STREAMED_BYTES
-                                                                 : processor.cache_bytes / 2);
-    start(bulk, threads);
+void rh_bulk_start(rh_bulk *bulk, const rh_box *box, rh_bulk_plan plan) {
+    *bulk = (rh_bulk){.box = *box, .lines = plan.lines};
+    start(bulk, plan);
 }
 
 void rh_bulk_finish(rh_bulk *bulk) {
@@ -194,19 +136,17 @@ void rh_bulk_finish(rh_bulk *bulk) {
 }
 
 void rh_bulk_copy(const rh_box *box) {
-    if (rh_box_is_linear(box) &&
-        (box->width < SMALLEST_SHARED_BYTES ||
-         rh_overlap(box->dst.base, box->width, box->src.base, box->width))) {
+    if (rh_box_is_linear(box) && rh_overlap(box->dst.base, box->width, box->src.base, box->width)) {
         memmove(box->dst.base, box->src.base, box->width);
         return;
     }
     rh_bulk bulk;
-    rh_bulk_start(&bulk, box, RH_BULK_WITHIN_HOST, rh_box_bytes(box));
+    rh_bulk_start(&bulk, box, plan_whole(box));
     rh_bulk_finish(&bulk);
 }
 
 void rh_bulk_fill(const rh_box *box, rh_pattern pattern) {
     rh_bulk bulk = {.box = *box, .pattern = pattern};
-    start(&bulk, threads_for(box));
+    start(&bulk, plan_whole(box));
     rh_bulk_finish(&bulk);
 }

@@ -4,6 +4,7 @@
 
 #include <cpuid.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -115,6 +116,37 @@ size_t rh_host_memory_available(void) {
     const size_t total = rh_host_memory_total();
     const size_t room = own == SIZE_MAX ? total : total - rh_min(total, own * RH_KIB);
     return kibibytes == SIZE_MAX ? room : rh_min(room, kibibytes * RH_KIB);
+}
+
+typedef struct {
+    size_t shared_bytes;
+    bool demotes_lines;
+} cache_facts;
+
+static cache_facts known_caches;
+
+static void ask_about_caches(void) {
+    unsigned unused;
+    unsigned features = 0;
+    __get_cpuid_count(7, 0, &unused, &unused, &features, &unused);
+    known_caches.demotes_lines = (features & bit_CLDEMOTE) != 0;
+    known_caches.shared_bytes =
+        rh_clamp((size_t)sysconf(_SC_LEVEL3_CACHE_SIZE), RH_MIB, 64 * RH_MIB);
+}
+
+// Once, since asking the processor traps in a virtual machine.
+static cache_facts caches(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, ask_about_caches);
+    return known_caches;
+}
+
+size_t rh_host_shared_cache_bytes(void) {
+    return caches().shared_bytes;
+}
+
+bool rh_host_demotes_lines(void) {
+    return caches().demotes_lines;
 }
 
 void rh_host_cpu_name(char *out, size_t size) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sched.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,6 +18,11 @@ size_t rh_host_idle_cpus(void);
 size_t rh_host_memory_total(void);
 // What could be taken now without swapping.
 size_t rh_host_memory_available(void);
+
+// The part of the last-level cache that a process may count on.
+size_t rh_host_shared_cache_bytes(void);
+// Whether a core can push a line from its own caches to that one.
+bool rh_host_demotes_lines(void);
 
 // The processor's own name.
 void rh_host_cpu_name(char *out, size_t size);

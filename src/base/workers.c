@@ -2,46 +2,37 @@
 
 #include "base/clock.h"
 #include "base/host.h"
+#include "base/jobs.h"
 #include "base/thread.h"
 #include "base/util.h"
-#include "base/wait.h"
 
+#include <immintrin.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <stdalign.h>
+#include <stdatomic.h>
 #include <string.h>
 
-#define SLOT_COUNT 64
 // Longer than the link takes to move one staged segment, so workers stay awake through a copy.
-#define IDLE_ROUNDS 20
-#define ROUND (10 * RH_MICROSECOND)
+#define IDLE_ROUNDS 10
+#define ROUND (20 * RH_MICROSECOND)
+// A microsecond or so, in which a share's own thread has come if it is awake.
+#define PATIENT_TURNS 32
 // A worker that loses its CPU while it holds a piece delays the job by a time slice, which is
 // longer than a brief job takes alone. Each one that meets a crowd means one fewer for those, for a
 // while.
 #define CROWDED_YIELD (500 * RH_MICROSECOND)
 #define CROWD_MEMORY (100 * RH_MILLISECOND)
-// Counting the idle CPUs takes 5 us.
+// Counting the idle CPUs takes 5 to 20 us. Once a count has found enough, crowds tell of a change.
 #define ROOM_MEMORY RH_MILLISECOND
-#define CALLER_SPIN (100 * RH_MICROSECOND)
-// Waking a thread costs the waker 3 us. So the caller wakes one, and each of those wakes several.
-#define WAKE_FAN_OUT 4
-
-// Slots are never freed, so a worker may look at one whose job is long over. A claim that succeeds
-// keeps the job unfinished, and only then does the worker read the other fields.
-struct rh_job_slot {
-    alignas(RH_CACHE_LINE) atomic_int unclaimed; // Below zero after claims that came too late.
-    uint32_t count;
-    rh_piece_fn *run;
-    void *context;
-    alignas(RH_CACHE_LINE) rh_latch unfinished;
-};
+#define AMPLE_ROOM_MEMORY (50 * RH_MILLISECOND)
+// Workers past this many share it.
+#define LAST_SEAT 63
 
 static struct {
-    struct rh_job_slot slots[SLOT_COUNT];
-    alignas(RH_CACHE_LINE) _Atomic uint64_t offered; // A bit for each slot with unclaimed pieces.
-    alignas(RH_CACHE_LINE) _Atomic uint64_t taken;   // A bit for each slot in use.
-    alignas(RH_CACHE_LINE) atomic_uint awake;        // Workers that run, or are owed a wake-up.
+    alignas(RH_CACHE_LINE) _Atomic uint64_t seats; // Bit n - 1 is set while a worker has seat n.
+    alignas(RH_CACHE_LINE) atomic_uint awake;      // Workers that run, or are owed a wake-up.
     atomic_uint owed;
     atomic_uint long_jobs;
     atomic_uint crowded;
@@ -54,6 +45,7 @@ static struct {
 static uint32_t width;
 
 static void reset_pool(void) {
+    rh_jobs_forget();
     memset(&pool, 0, sizeof pool);
     sem_init(&pool.wake_ups, 0, 0);
 }
@@ -78,29 +70,11 @@ static bool take_one(atomic_uint *counter) {
     return false;
 }
 
-static uint64_t bit_of(const struct rh_job_slot *slot) {
-    return UINT64_C(1) << (slot - pool.slots);
-}
-
-static void work_on(struct rh_job_slot *slot) {
-    uint32_t done = 0;
-    while (atomic_load_explicit(&slot->unclaimed, memory_order_relaxed) > 0) {
-        const int left = atomic_fetch_sub(&slot->unclaimed, 1);
-        if (left <= 0)
-            break;
-        if (left == 1)
-            atomic_fetch_and(&pool.offered, ~bit_of(slot));
-        slot->run(slot->context, slot->count - (uint32_t)left);
-        done++;
-    }
-    if (done > 0)
-        rh_latch_count_down(&slot->unfinished, done);
-}
-
 static void *worker_main(void *unused);
 
-static void pay_wake_ups(unsigned most) {
-    for (; most > 0 && take_one(&pool.owed); most--) {
+// Waking a thread costs the waker 3 us, so each one that is woken helps with the rest.
+static void pay_wake_ups(void) {
+    while (take_one(&pool.owed)) {
         if (take_one(&pool.asleep))
             sem_post(&pool.wake_ups);
         else if (rh_thread_start("rosehip-worker", worker_main, NULL) != RH_OK)
@@ -113,7 +87,7 @@ static void recruit(unsigned wanted) {
     while (awake < wanted) {
         if (atomic_compare_exchange_weak(&pool.awake, &awake, wanted)) {
             atomic_fetch_add(&pool.owed, wanted - awake);
-            pay_wake_ups(1);
+            pay_wake_ups();
             return;
         }
     }
@@ -121,13 +95,13 @@ static void recruit(unsigned wanted) {
 
 // If others want this CPU, they should have it now and not in the middle of a piece.
 static bool yield_finds_crowd(void) {
-    const bool during_job = pool.taken != 0;
+    const bool during_job = rh_jobs_any_open();
     const uint64_t start = rh_now();
     sched_yield();
     const uint64_t now = rh_now();
     if (now - start < CROWDED_YIELD)
         return false;
-    if (!during_job || pool.taken == 0) // The program's own threads, at work between two jobs.
+    if (!during_job || !rh_jobs_any_open()) // The program's own threads, at work between two jobs.
         return true;
     if (pool.crowded == 0)
         pool.crowded_until = now + CROWD_MEMORY;
@@ -145,32 +119,63 @@ uint32_t rh_workers_at_hand(void) {
     if (now > pool.room_until) {
         pool.room_until = now + ROOM_MEMORY;
         pool.room = (unsigned)rh_min(pool.awake + rh_host_idle_cpus(), workers);
+        if (pool.room == workers)
+            pool.room_until = now + AMPLE_ROOM_MEMORY;
     }
     return 1 + (uint32_t)rh_min(pool.room, workers - rh_min(pool.crowded, workers));
 }
 
-static void work_until_idle(void) {
-    for (unsigned idle_rounds = 0; idle_rounds < IDLE_ROUNDS;) {
-        rh_spin spin = {.nanoseconds = ROUND};
-        uint64_t offered;
-        while ((offered = atomic_load_explicit(&pool.offered, memory_order_relaxed)) == 0 &&
-               rh_spin_again(&spin)) {
+static void leave_seat(unsigned seat) {
+    if (seat < LAST_SEAT)
+        atomic_fetch_and(&pool.seats, ~(UINT64_C(1) << (seat - 1)));
+}
+
+// A job of few pieces has shares for the lowest seats alone, so those are kept filled.
+static unsigned move_to_lowest_seat(unsigned seat) {
+    uint64_t taken = atomic_load(&pool.seats);
+    for (unsigned bit; (bit = rh_lowest_bit(~taken)) + 1 < seat;) {
+        if (atomic_compare_exchange_weak(&pool.seats, &taken, taken | UINT64_C(1) << bit)) {
+            leave_seat(seat);
+            return bit + 1;
         }
-        if (offered != 0)
-            work_on(&pool.slots[rh_lowest_bit(offered)]);
-        idle_rounds = offered != 0 ? 0 : idle_rounds + 1;
-        if (yield_finds_crowd())
-            return;
     }
+    return seat;
+}
+
+// Returns whether there was any work.
+static bool work_for_a_round(unsigned seat) {
+    const uint64_t end = rh_now() + ROUND;
+    bool worked = false;
+    for (unsigned turn = 1, waited = 0;; turn++) {
+        const bool any_open = rh_jobs_any_open();
+        const bool steals = waited == PATIENT_TURNS;
+        const bool found = any_open && rh_jobs_work(seat, steals);
+        waited = any_open && !found && !steals ? waited + 1 : 0;
+        worked |= found;
+        if ((found || turn % PATIENT_TURNS == 0) && rh_now() >= end)
+            return worked;
+        _mm_pause();
+    }
+}
+
+static void work_until_idle(void) {
+    unsigned seat = LAST_SEAT;
+    for (unsigned idle_rounds = 0; idle_rounds < IDLE_ROUNDS;) {
+        seat = move_to_lowest_seat(seat);
+        idle_rounds = work_for_a_round(seat) ? 0 : idle_rounds + 1;
+        if (yield_finds_crowd())
+            break;
+    }
+    leave_seat(seat);
 }
 
 static void *worker_main(void *unused) {
     for (;;) {
-        pay_wake_ups(WAKE_FAN_OUT);
+        pay_wake_ups();
         work_until_idle();
         atomic_fetch_add(&pool.asleep, 1);
         const unsigned awake = atomic_fetch_sub(&pool.awake, 1);
-        if (pool.long_jobs > 0 && pool.offered != 0) // That job counted on this worker.
+        if (pool.long_jobs > 0 && rh_jobs_any_unclaimed()) // That job counted on this worker.
             recruit(awake);
         while (sem_wait(&pool.wake_ups) != 0) {
         }
@@ -178,50 +183,34 @@ static void *worker_main(void *unused) {
     return unused;
 }
 
-static struct rh_job_slot *take_slot(void) {
-    uint64_t taken = atomic_load(&pool.taken);
-    while (taken != UINT64_MAX) {
-        const unsigned index = rh_lowest_bit(~taken);
-        if (atomic_compare_exchange_weak(&pool.taken, &taken, taken | UINT64_C(1) << index))
-            return &pool.slots[index];
-    }
-    return NULL;
-}
-
-static rh_job start(rh_piece_fn *run, void *context, uint32_t count, bool brief) {
-    struct rh_job_slot *slot = count > 1 && rh_workers_width() > 1 ? take_slot() : NULL;
+rh_job rh_job_start(rh_piece_fn *run, void *context, uint32_t count, rh_job_kind kind) {
+    const bool lasts = kind != RH_JOB_BRIEF;
+    const uint32_t threads =
+        (uint32_t)rh_min(count, lasts ? rh_workers_width() : rh_workers_at_hand());
+    rh_job_slot *slot =
+        threads > 1 ? rh_jobs_open(run, context, count, kind == RH_JOB_ORDERED ? 1 : threads)
+                    : NULL;
     if (slot == NULL) {
         for (uint32_t piece = 0; piece < count; piece++)
             run(context, piece);
-        return (rh_job){NULL};
+        return (rh_job){0};
     }
-    slot->count = count;
-    slot->run = run;
-    slot->context = context;
-    rh_latch_set(&slot->unfinished, count);
-    atomic_fetch_or(&pool.offered, bit_of(slot)); // First, since the last claim clears it.
-    atomic_store_explicit(&slot->unclaimed, (int)count, memory_order_release);
-    recruit((unsigned)rh_min(count - 1, (brief ? rh_workers_at_hand() : width) - 1));
-    return (rh_job){slot};
-}
-
-rh_job rh_job_start(rh_piece_fn *run, void *context, uint32_t count) {
-    return start(run, context, count, true);
+    if (lasts) // Between the offer and the count of workers, which one going to sleep reverses.
+        pool.long_jobs++;
+    recruit(threads - 1);
+    return (rh_job){slot, lasts};
 }
 
 void rh_job_finish(rh_job *job) {
     if (job->slot == NULL)
         return;
-    work_on(job->slot);
-    rh_latch_wait(&job->slot->unfinished, CALLER_SPIN);
-    atomic_fetch_and(&pool.taken, ~bit_of(job->slot));
-    job->slot = NULL;
+    rh_jobs_close(job->slot);
+    if (job->lasts)
+        pool.long_jobs--;
+    *job = (rh_job){0};
 }
 
 void rh_parallel_for(rh_piece_fn *run, void *context, uint32_t count) {
-    (void)rh_workers_width();
-    pool.long_jobs++;
-    rh_job job = start(run, context, count, false);
+    rh_job job = rh_job_start(run, context, count, RH_JOB_ORDERED);
     rh_job_finish(&job);
-    pool.long_jobs--;
 }

@@ -35,6 +35,7 @@ typedef struct {
     atomic_uint copying;   // Lanes with a copy kernel.
     atomic_uint held_idle; // While this is not 0, stalling work waits to be submitted.
     atomic_size_t snapshot_bytes;
+    atomic_uint long_downloads; // Under way. Staging memory has room for one deep ring.
     rh_timer flush_timer;
     _Atomic uint64_t latest_hold; // When a lane last began to hold copies.
 } rh_lanes;

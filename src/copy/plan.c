@@ -16,6 +16,16 @@
 #define SMALLEST_SEGMENT (256 * RH_KIB)
 #define LARGEST_SEGMENT (2 * RH_MIB)
 
+// Demoting a line costs a thread as much again as copying it, so it pays only with many of them.
+// Streamed lines come from memory at 43 GB/s over PCIe 5, and demoted ones at 49.
+#define THREADS_TO_DEMOTE_UPLOAD 12
+#define THREADS_TO_DEMOTE_DOWNLOAD 7
+#define LEAST_DEMOTED_DOWNLOAD (64 * RH_KIB)
+#define LEAST_STREAMED_UPLOAD (32 * RH_KIB)
+// Half as much again as a core's own cache. In a ring that has this for each thread, a line has
+// left that cache when the device writes it again.
+#define RING_BYTES_A_THREAD (3 * RH_MIB)
+
 static bool is_host_memory(rh_mem_kind kind) {
     return kind != RH_MEM_DEVICE && kind != RH_MEM_MANAGED;
 }
@@ -58,4 +68,24 @@ size_t rh_segment_bytes(size_t bytes) {
     const size_t target = rh_clamp(bytes / LEAST_SEGMENTS, SMALLEST_SEGMENT, LARGEST_SEGMENT);
     // Equal segments, so that none is a sliver.
     return rh_round_up(rh_divide_up(bytes, rh_divide_up(bytes, target)), RH_PAGE_BYTES);
+}
+
+rh_lines rh_upload_lines(const rh_staging_facts *facts, size_t backlog) {
+    const bool link_is_behind = backlog > LARGEST_SEGMENT;
+    if (facts->can_demote && facts->threads >= THREADS_TO_DEMOTE_UPLOAD && link_is_behind)
+        return RH_LINES_DST_DEMOTED;
+    return facts->bytes >= LEAST_STREAMED_UPLOAD ? RH_LINES_STREAMED : RH_LINES_CACHED;
+}
+
+size_t rh_download_ring(const rh_staging_facts *facts) {
+    const size_t ring_bytes = facts->threads * RING_BYTES_A_THREAD;
+    const size_t ring = rh_divide_up(ring_bytes, LARGEST_SEGMENT) + 1; // One is being written.
+    const bool pays =
+        ring > RH_SHALLOW_RING && ring <= RH_DEEPEST_RING && facts->bytes >= 2 * ring_bytes;
+    return pays ? ring : RH_SHALLOW_RING;
+}
+
+bool rh_download_demotes(const rh_staging_facts *facts, size_t ring) {
+    return facts->can_demote && facts->threads >= THREADS_TO_DEMOTE_DOWNLOAD &&
+           facts->bytes >= LEAST_DEMOTED_DOWNLOAD && ring == RH_SHALLOW_RING;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "alloc/allocation.h"
-#include "base/box.h"
+#include "base/rows.h"
 
 typedef enum {
     RH_ROUTE_HOST,     // Wait for the lane, and copy on the host's threads.
@@ -52,3 +52,20 @@ rh_carrier rh_copy_carrier(const rh_box *box, rh_reach reach);
 
 // How much of a staged copy of `bytes` goes through one piece of staging memory.
 size_t rh_segment_bytes(size_t bytes);
+
+typedef struct {
+    size_t bytes;
+    uint32_t threads;
+    bool can_demote;
+} rh_staging_facts;
+
+// Where an upload leaves the lines that it packs, with `backlog` bytes waiting for the link.
+rh_lines rh_upload_lines(const rh_staging_facts *facts, size_t backlog);
+
+#define RH_SHALLOW_RING 4
+#define RH_DEEPEST_RING 16
+
+// How many segments a download cycles through, if it may have as many as it likes.
+size_t rh_download_ring(const rh_staging_facts *facts);
+// Whether it demotes the lines that it has unpacked.
+bool rh_download_demotes(const rh_staging_facts *facts, size_t ring);

@@ -3,6 +3,7 @@
 #include "copy/routes.h"
 
 #include "base/bulk.h"
+#include "base/host.h"
 
 #include <stdlib.h>
 
@@ -14,7 +15,6 @@
 #define BYTES_PER_CHECK RH_MIB
 #define SHARED_LEASE_BYTES (128 * RH_KIB)
 #define LARGEST_SHARING_UPLOAD (32 * RH_KIB)
-#define DOWNLOAD_SEGMENTS 4
 // When staging memory is short, segments shrink down to this.
 #define SMALLEST_LEASE (64 * RH_KIB)
 
@@ -39,12 +39,15 @@ typedef struct {
     rh_lane *lane;
     const rh_box *box;
     rh_reach reach;
-    size_t bytes, offset, segment_bytes;
+    size_t bytes, offset;
 } transfer;
 
 static transfer start_transfer(rh_lane *lane, const rh_box *box, rh_reach reach) {
-    const size_t bytes = rh_box_bytes(box);
-    return (transfer){lane, box, reach, bytes, 0, rh_segment_bytes(bytes)};
+    return (transfer){lane, box, reach, rh_box_bytes(box), 0};
+}
+
+static rh_staging_facts facts_of(const transfer *whole, rh_bulk_plan plan) {
+    return (rh_staging_facts){whole->bytes, plan.threads, rh_host_demotes_lines()};
 }
 
 static lease *take_lease(rh_lane *lane, size_t bytes) {
@@ -88,14 +91,15 @@ static void end_lease_after_work(lease *queued) {
 }
 
 static void next_segment(transfer *whole, segment *out) {
-    size_t most = whole->segment_bytes;
+    const size_t wanted = rh_segment_bytes(whole->bytes);
+    size_t most = wanted;
     do {
         out->part = rh_box_part(whole->box, whole->offset, most);
         out->lease = take_lease(whole->lane, rh_box_bytes(&out->part));
     } while (out->lease == NULL && (most /= 4) >= SMALLEST_LEASE);
     if (out->lease == NULL)
-        out->part = rh_box_part(whole->box, whole->offset, whole->segment_bytes);
-    out->bulk.job = (rh_job){NULL};
+        out->part = rh_box_part(whole->box, whole->offset, wanted);
+    out->bulk.job = (rh_job){0};
     whole->offset += rh_box_bytes(&out->part);
 }
 
@@ -150,7 +154,6 @@ static bool share_lease(transfer *whole, segment *out) {
     else if ((shared = take_lease(whole->lane, SHARED_LEASE_BYTES)) == NULL)
         return false;
     shared->unused = shared->staging + bytes;
-    rh_bulk_prefetch(shared->unused, bytes); // For the next one, while this one waits for memory.
     out->part = *whole->box;
     out->lease = shared;
     whole->offset = whole->bytes;
@@ -163,7 +166,10 @@ static void start_packing(transfer *whole, segment *out) {
     if (out->lease == NULL)
         return;
     const rh_box box = inward(out);
-    rh_bulk_start(&out->bulk, &box, RH_BULK_TO_DEVICE, whole->bytes);
+    rh_bulk_plan plan = rh_bulk_plan_part(whole->box);
+    const rh_staging_facts facts = facts_of(whole, plan);
+    plan.lines = rh_upload_lines(&facts, whole->lane->staged_bytes);
+    rh_bulk_start(&out->bulk, &box, plan);
 }
 
 // With a status other than RH_OK, only gives back what the segment holds.
@@ -214,12 +220,16 @@ static rh_status request_segment(transfer *whole, segment *out) {
     return status;
 }
 
-static rh_status start_unpacking(const transfer *whole, segment *own) {
+static rh_status start_unpacking(const transfer *whole, segment *own, size_t depth) {
     if (own->lease == NULL)
         return RH_OK;
     RH_TRY(rh_lane_wait(whole->lane, own->ticket));
     const rh_box box = outward(own);
-    rh_bulk_start(&own->bulk, &box, RH_BULK_FROM_DEVICE, whole->bytes);
+    rh_bulk_plan plan = rh_bulk_plan_part(whole->box);
+    const rh_staging_facts facts = facts_of(whole, plan);
+    if (rh_download_demotes(&facts, depth))
+        plan.lines = RH_LINES_SRC_DEMOTED;
+    rh_bulk_start(&own->bulk, &box, plan);
     return RH_OK;
 }
 
@@ -229,25 +239,35 @@ static void finish_unpacking(segment *own, bool device_done) {
         (device_done ? end_lease : end_lease_after_work)(own->lease);
 }
 
-rh_status rh_copy_download(rh_lane *lane, const rh_box *box, rh_reach reach) {
-    transfer whole = start_transfer(lane, box, reach);
-    segment ring[DOWNLOAD_SEGMENTS];
+static rh_status download(transfer *whole, size_t depth) {
+    segment ring[RH_DEEPEST_RING];
     size_t requested = 0;
     size_t started = 0;
     size_t finished = 0;
-    // Other lanes need the staging memory that this one would hold for the length of its stall.
-    rh_status status =
-        whole.bytes > RH_UNWAITED_BYTES ? rh_lane_wait(lane, lane->last_stall) : RH_OK;
-    while (status == RH_OK && (whole.offset < whole.bytes || started < requested)) {
-        if (whole.offset < whole.bytes && requested - finished < DOWNLOAD_SEGMENTS) {
-            status = request_segment(&whole, &ring[requested++ % DOWNLOAD_SEGMENTS]);
+    rh_status status = RH_OK;
+    while (status == RH_OK && (whole->offset < whole->bytes || started < requested)) {
+        if (whole->offset < whole->bytes && requested - finished < depth) {
+            status = request_segment(whole, &ring[requested++ % RH_COUNT(ring)]);
             continue;
         }
-        status = start_unpacking(&whole, &ring[started++ % DOWNLOAD_SEGMENTS]);
+        status = start_unpacking(whole, &ring[started++ % RH_COUNT(ring)], depth);
         if (started - finished > 1)
-            finish_unpacking(&ring[finished++ % DOWNLOAD_SEGMENTS], true);
+            finish_unpacking(&ring[finished++ % RH_COUNT(ring)], true);
     }
     while (finished < requested)
-        finish_unpacking(&ring[finished++ % DOWNLOAD_SEGMENTS], status == RH_OK);
+        finish_unpacking(&ring[finished++ % RH_COUNT(ring)], status == RH_OK);
+    return status;
+}
+
+rh_status rh_copy_download(rh_lane *lane, const rh_box *box, rh_reach reach) {
+    transfer whole = start_transfer(lane, box, reach);
+    if (whole.bytes <= RH_UNWAITED_BYTES)
+        return download(&whole, RH_SHALLOW_RING);
+    // Other lanes need the staging memory that this one would hold for the length of its stall.
+    RH_TRY(rh_lane_wait(lane, lane->last_stall));
+    const rh_staging_facts facts = facts_of(&whole, rh_bulk_plan_part(box));
+    const bool alone = lane->lanes->long_downloads++ == 0;
+    const rh_status status = download(&whole, alone ? rh_download_ring(&facts) : RH_SHALLOW_RING);
+    lane->lanes->long_downloads--;
     return status;
 }

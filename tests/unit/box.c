@@ -71,9 +71,10 @@ static void copy_in_parts(rh_box box, uint64_t *random) {
 
 static void copy_in_bulk(rh_box box, uint64_t *random) {
     rh_bulk bulk;
-    // As part of a huge transfer, a copy streams its stores.
-    rh_bulk_start(&bulk, &box, RH_BULK_WITHIN_HOST,
-                  test_random_below(random, 2) ? GIB : rh_box_bytes(&box));
+    rh_bulk_plan plan = rh_bulk_plan_part(&box);
+    plan.lines = (rh_lines)test_random_below(random, RH_LINES_SRC_DEMOTED + 1);
+    plan.threads = 1 + (uint32_t)test_random_below(random, 20);
+    rh_bulk_start(&bulk, &box, plan);
     rh_bulk_finish(&bulk);
 }
 
@@ -85,9 +86,10 @@ RH_TEST(the_parts_of_a_box_cover_it) {
     check_copier(copy_in_parts, 4 * KIB, 5000);
 }
 
-RH_TEST(bulk_copies_move_their_box_with_either_kind_of_store) {
+RH_TEST(bulk_copies_move_their_box_wherever_they_leave_its_lines) {
     check_copier(copy_in_bulk, 4 * KIB, 2000);
-    check_copier(copy_in_bulk, 5 * MIB, 200);
+    check_copier(copy_in_bulk, 64 * KIB, 4000);
+    check_copier(copy_in_bulk, 5 * MIB, 400);
 }
 
 RH_TEST(a_bulk_copy_may_overlap_itself) {

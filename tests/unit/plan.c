@@ -64,3 +64,31 @@ RH_TEST(segments_are_bounded_and_let_a_large_copy_overlap_its_packing) {
                   "%zu bytes go by %zu", bytes, segment);
     }
 }
+
+RH_TEST(an_upload_demotes_only_while_many_threads_are_ahead_of_the_link) {
+    static const struct {
+        rh_staging_facts facts;
+        size_t backlog;
+        rh_lines lines;
+    } rows[] = {
+        {{4 * KIB, 1, true}, 8 * MIB, RH_LINES_CACHED},
+        {{GIB, 16, true}, 0, RH_LINES_STREAMED},
+        {{GIB, 16, true}, 8 * MIB, RH_LINES_DST_DEMOTED},
+        {{GIB, 16, false}, 8 * MIB, RH_LINES_STREAMED},
+        {{GIB, 4, true}, 8 * MIB, RH_LINES_STREAMED},
+    };
+    for (size_t i = 0; i < RH_COUNT(rows); i++)
+        RH_EXPECT(rh_upload_lines(&rows[i].facts, rows[i].backlog) == rows[i].lines, "row %zu", i);
+}
+
+RH_TEST(a_download_either_outruns_the_cores_caches_or_demotes) {
+    for (uint32_t threads = 1; threads <= 256; threads++) {
+        const rh_staging_facts large = {GIB, threads, true};
+        const size_t ring = rh_download_ring(&large);
+        const bool outruns = ring * rh_segment_bytes(GIB) > threads * (3 * MIB);
+        RH_EXPECT(ring <= RH_DEEPEST_RING && outruns != rh_download_demotes(&large, ring),
+                  "%u threads have a ring of %zu", threads, ring);
+        RH_EXPECT(rh_download_ring(&(rh_staging_facts){8 * MIB, threads, true}) == RH_SHALLOW_RING,
+                  "a short download takes a deep ring with %u threads", threads);
+    }
+}

@@ -1,5 +1,6 @@
 // The workers, tasks and timers that the runtime's threads serve.
 #include "base/clock.h"
+#include "base/jobs.h"
 #include "base/timer.h"
 #include "base/wait.h"
 #include "base/workers.h"
@@ -17,7 +18,8 @@ static void run_jobs(size_t thread) {
     for (uint32_t round = 0; round < 300; round++) {
         unsigned counts[MOST_PIECES] = {0};
         const uint32_t pieces = (round + (uint32_t)thread) % MOST_PIECES;
-        rh_parallel_for(count_piece, counts, pieces);
+        rh_job job = rh_job_start(count_piece, counts, pieces, (rh_job_kind)(round % 3));
+        rh_job_finish(&job);
         for (uint32_t i = 0; i < MOST_PIECES; i++)
             RH_REQUIRE(counts[i] == (i < pieces), "piece %u of %u ran %u times", i, pieces,
                        counts[i]);
@@ -26,6 +28,36 @@ static void run_jobs(size_t thread) {
 
 RH_TEST(every_piece_of_a_job_runs_once_however_many_threads_offer_jobs) {
     test_run_threads(run_jobs, 80);
+}
+
+// Each piece waits for the one before it, as the blocks of a chained scan do.
+static void follow_previous(void *turn, uint32_t piece) {
+    rh_spin spin = {.nanoseconds = RH_MICROSECOND};
+    while (*(atomic_uint *)turn != piece)
+        rh_spin_or_nap(&spin);
+    ++*(atomic_uint *)turn;
+}
+
+RH_TEST(a_piece_of_an_ordered_job_may_wait_for_earlier_ones) {
+    atomic_uint turn = 0;
+    rh_parallel_for(follow_previous, &turn, 500);
+    RH_EXPECT(turn == 500, "%u pieces ran", turn);
+}
+
+// Slots are reused without being cleared, and a job may have fewer shares than the one before.
+RH_TEST(any_seats_find_every_piece_of_any_number_of_shares) {
+    for (uint32_t shares = MOST_PIECES; shares > 0; shares--) {
+        unsigned counts[MOST_PIECES] = {0};
+        const uint32_t pieces = MOST_PIECES - shares % 7;
+        rh_job_slot *slot = rh_jobs_open(count_piece, counts, pieces, shares);
+        rh_jobs_work(shares * 5 % 64, false);
+        rh_jobs_work(shares * 3 % 64, shares % 2 == 0);
+        rh_jobs_close(slot);
+        for (uint32_t i = 0; i < MOST_PIECES; i++)
+            RH_REQUIRE(counts[i] == (i < pieces), "%u shares: piece %u ran %u times", shares, i,
+                       counts[i]);
+    }
+    RH_EXPECT(!rh_jobs_any_open() && !rh_jobs_any_unclaimed(), "a job is left");
 }
 
 static void run_nested(void *unused, uint32_t piece) {
