@@ -9,10 +9,16 @@
 typedef struct {
     size_t size;
     atomic_size_t used;
+    atomic_ptrdiff_t *published; // Follows each change of `used`, for other processes. Or NULL.
 } rh_budget;
 
 static inline size_t rh_budget_left(const rh_budget *budget) {
     return budget->size - budget->used;
+}
+
+static inline void rh_budget_publish(rh_budget *budget, ptrdiff_t change) {
+    if (budget->published != NULL)
+        atomic_fetch_add_explicit(budget->published, change, memory_order_relaxed);
 }
 
 // In both of these, NULL stands for a budget with no limit.
@@ -28,10 +34,13 @@ static inline rh_status rh_budget_take(rh_budget *budget, size_t bytes) {
                            "(ROSEHIP_DEVICE_MEMORY sets its size)",
                            bytes, budget->size - used, budget->size);
     } while (!atomic_compare_exchange_weak(&budget->used, &used, used + bytes));
+    rh_budget_publish(budget, (ptrdiff_t)bytes);
     return RH_OK;
 }
 
 static inline void rh_budget_give(rh_budget *budget, size_t bytes) {
-    if (budget != NULL)
-        budget->used -= bytes;
+    if (budget == NULL)
+        return;
+    budget->used -= bytes;
+    rh_budget_publish(budget, -(ptrdiff_t)bytes);
 }

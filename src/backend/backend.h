@@ -85,6 +85,8 @@ typedef struct {
     // Where spans cost only the pages that are used, acquiring one counts for nothing, and the
     // caller charges this budget for what it hands out. NULL where a driver counts.
     rh_budget *(*budget)(int unit);
+    // What other processes use that `free_bytes` leaves out. It may be NULL.
+    size_t (*used_by_others)(int unit);
     // Lets every device reach host memory at its own address.
     rh_status (*pin)(int unit, void *base, size_t size, bool writable);
     void (*unpin)(int unit, void *base);

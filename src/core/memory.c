@@ -119,5 +119,8 @@ rh_allocation rh_memory_find(const void *address) {
 rh_status rh_memory_info(rh_device *device, size_t *free_bytes, size_t *total_bytes) {
     RH_TRY(rh_device_open(device));
     *total_bytes = device->info.memory_bytes;
-    return rh_caches_free_bytes(device, free_bytes);
+    RH_TRY(rh_caches_free_bytes(device, free_bytes));
+    if (device->backend->used_by_others != NULL)
+        *free_bytes -= rh_min(*free_bytes, device->backend->used_by_others(device->unit));
+    return RH_OK;
 }

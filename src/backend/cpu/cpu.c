@@ -27,6 +27,7 @@ void rh_cpu_start(const rh_settings *settings) {
         budgets[unit].size = rh_round_down(bytes, RH_HUGE_PAGE_BYTES);
         rh_cpu_heap_init(unit);
     }
+    rh_cpu_family_join();
 }
 
 rh_budget *rh_cpu_budget(int unit) {
@@ -104,6 +105,7 @@ const rh_backend rh_cpu_backend = {
     .release = rh_cpu_release,
     .free_bytes = rh_cpu_free_bytes,
     .budget = rh_cpu_budget,
+    .used_by_others = rh_cpu_used_by_others,
     .pin = pin,
     .unpin = unpin,
     .reserve = rh_cpu_reserve,

@@ -7,6 +7,9 @@
 #include <fcntl.h>
 
 rh_budget *rh_cpu_budget(int unit);
+// Comes before any budget is charged.
+void rh_cpu_family_join(void);
+size_t rh_cpu_used_by_others(int unit);
 
 // As AMD's devices have them, since programs are written to these.
 #define RH_CPU_THREADS_PER_BLOCK 1024
