@@ -246,7 +246,8 @@ static rh_status download(transfer *whole, size_t depth) {
     size_t finished = 0;
     rh_status status = RH_OK;
     while (status == RH_OK && (whole->offset < whole->bytes || started < requested)) {
-        if (whole->offset < whole->bytes && requested - finished < depth) {
+        if (started == requested ||
+            (whole->offset < whole->bytes && requested - finished < depth)) {
             status = request_segment(whole, &ring[requested++ % RH_COUNT(ring)]);
             continue;
         }
