@@ -10,8 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Handing work to another thread takes longer than moving this much.
-#define INLINE_BYTES (64 * RH_KIB)
+// Handing a copy of this size to a sleeping thread, and waking its waiter, takes as long as making
+// it.
+#define INLINE_BYTES (4 * RH_MIB)
 #define STALL_SPIN (30 * RH_MICROSECOND)
 // Some 150 MiB of entries, and far more than a GPU's queue holds. A program that launches in a loop
 // and never waits would otherwise fill the machine.
