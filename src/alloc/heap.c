@@ -1,6 +1,7 @@
 #include "alloc/heap.h"
 
 #include "alloc/shard.h"
+#include "base/pages.h"
 #include "base/poison.h"
 
 #include <stdlib.h>
@@ -176,20 +177,28 @@ static size_t padded(const rh_heap *heap, size_t size) {
     return size + (size % RH_PAGE_BYTES == 0 ? RH_PAGE_BYTES : PADDING_BYTES);
 }
 
-rh_status rh_heap_alloc(rh_heap *heap, rh_allocation *allocation) {
-    if (allocation->size > RH_MAX_BYTES)
-        return rh_fail(RH_NO_MEMORY, "%zu bytes do not fit in the address space", allocation->size);
-    const rh_request request =
-        rh_request_for(heap->common.config.policy, padded(heap, allocation->size));
-    rh_budget *budget = heap->common.config.block_budget;
-    RH_TRY(rh_budget_take(budget, rh_block_charge(allocation)));
+static rh_status satisfy(rh_heap *heap, const rh_request *request, rh_allocation *allocation) {
     rh_shard *shard = own_shard(heap);
     pthread_mutex_lock(&shard->lock);
-    rh_status status = rh_shard_place(shard, &request, allocation);
+    const rh_status status = rh_shard_place(shard, request, allocation);
     const size_t shared_bytes = shard->shared_bytes;
     pthread_mutex_unlock(&shard->lock);
-    if (status == RH_NOT_FOUND)
-        status = grow(heap, shard, shared_bytes, &(search){&request, allocation, NULL});
+    if (status != RH_NOT_FOUND || request->span_most == 0)
+        return status;
+    return grow(heap, shard, shared_bytes, &(search){request, allocation, NULL});
+}
+
+rh_status rh_heap_alloc(rh_heap *heap, rh_allocation *allocation) {
+    RH_TRY(rh_pages_check_size(allocation->size));
+    const size_t size = padded(heap, allocation->size);
+    rh_budget *budget = heap->common.config.block_budget;
+    RH_TRY(rh_budget_take(budget, rh_block_charge(allocation)));
+    rh_request request;
+    if (rh_request_packed(&heap->common, size, &request) &&
+        satisfy(heap, &request, allocation) == RH_OK)
+        return RH_OK;
+    request = rh_request_for(heap->common.config.policy, size);
+    const rh_status status = satisfy(heap, &request, allocation);
     if (status != RH_OK)
         rh_budget_give(budget, rh_block_charge(allocation));
     return status;

@@ -21,7 +21,8 @@ typedef struct {
 } rh_provider;
 
 typedef enum {
-    // No live block holds more granules than the driver's own allocator would give it.
+    // No live block holds more granules than the driver's own allocator would give it, other than
+    // those that `packing_bytes` allows.
     RH_HEAP_TIGHT,
     // Spans grow with the heap, and large blocks share them too: fewer calls to the provider.
     RH_HEAP_ROOMY,
@@ -30,6 +31,9 @@ typedef enum {
 typedef struct {
     rh_provider provider;
     rh_heap_policy policy;
+    // For a tight heap: the bytes of spans that blocks may share when granules of their own would
+    // waste over an eighth. One such block can keep its whole span from the system.
+    size_t packing_bytes;
     size_t limit; // On the bytes of all spans; 0 for none.
     // Where idle spans come from before the provider is asked, and go when trimmed.
     rh_heap *parent;

@@ -7,6 +7,8 @@
 #define MOST_SPARE_BLOCKS 256
 // A shard counts its ids in the bits below this, so that allocating shares no counter.
 #define ID_SHARD_SHIFT 44
+// Rounding such a span up to granules wastes less than a sixteenth.
+#define LEAST_PACKED_SPAN (16 * RH_SPAN_GRANULE)
 
 // Rounding wastes less than a sixteenth above 4 KiB in the first tier and above 1 MiB in the third,
 // and less than an eighth in the second.
@@ -21,7 +23,7 @@ static const struct {
     [RH_TIER_ALONE] = {48, 0, 0},
 };
 
-rh_shard *rh_shard_create(const rh_heap_common *heap) {
+rh_shard *rh_shard_create(rh_heap_common *heap) {
     static _Atomic uint64_t shards_made;
     rh_shard *shard = calloc(1, sizeof *shard);
     if (shard == NULL)
@@ -53,6 +55,18 @@ rh_request rh_request_for(rh_heap_policy policy, size_t size) {
     }
     return (rh_request){tier, rh_round_up(size, (size_t)1 << tiers[tier].cell_shift), span,
                         policy == RH_HEAP_ROOMY ? tiers[tier].largest_span : span};
+}
+
+bool rh_request_packed(const rh_heap_common *heap, size_t size, rh_request *out) {
+    if (tier_for(heap->config.policy, size) != RH_TIER_ALONE ||
+        rh_round_up(size, RH_SPAN_GRANULE) - size <= size / 8)
+        return false;
+    size = rh_round_up(size, (size_t)1 << tiers[RH_TIER_WIDE].cell_shift);
+    size_t span = rh_round_up(rh_divide_up(LEAST_PACKED_SPAN, size) * size, RH_SPAN_GRANULE);
+    if (heap->wide_bytes + span > heap->config.packing_bytes)
+        span = 0;
+    *out = (rh_request){RH_TIER_WIDE, size, span, span};
+    return true;
 }
 
 static void put_spare(rh_shard *shard, rh_range *range) {
@@ -144,6 +158,8 @@ rh_status rh_shard_place_in(rh_shard *shard, rh_span *span, const rh_request *re
     rh_list_append(&shard->busy, &span->link);
     if (span->tier != RH_TIER_ALONE)
         shard->shared_bytes += span->whole.size;
+    if (span->tier == RH_TIER_WIDE)
+        shard->heap->wide_bytes += span->whole.size;
     rh_block *block = take_spare(shard, span);
     block->range = (rh_range){.size = span->whole.size};
     carve(shard, block, request, allocation);
@@ -159,7 +175,7 @@ rh_status rh_shard_place(rh_shard *shard, const rh_request *request, rh_allocati
         carve(shard, RH_CONTAINER(range, rh_block, range), request, allocation);
         return RH_OK;
     }
-    rh_span *span = rh_shard_take_idle(shard, request);
+    rh_span *span = request->span_most > 0 ? rh_shard_take_idle(shard, request) : NULL;
     return span != NULL ? rh_shard_place_in(shard, span, request, allocation) : RH_NOT_FOUND;
 }
 
@@ -180,6 +196,8 @@ void rh_shard_release(rh_shard *shard, rh_block *block) {
         }
         shard->shared_bytes -= span->whole.size;
     }
+    if (span->tier == RH_TIER_WIDE)
+        shard->heap->wide_bytes -= span->whole.size;
     put_spare(shard, range);
     rh_list_remove(&span->link);
     rh_shard_add_idle(shard, span);

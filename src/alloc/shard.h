@@ -1,5 +1,5 @@
 // One lock's worth of a heap: some spans, and the free ranges in them.
-// The caller holds the shard's lock for every call here but rh_shard_create and rh_request_for.
+// The caller holds the shard's lock for every call here but rh_shard_create and the requests.
 #pragma once
 
 #include "alloc/span.h"
@@ -12,13 +12,14 @@ typedef enum { RH_TIER_FINE, RH_TIER_PAGES, RH_TIER_WIDE, RH_TIER_ALONE } rh_tie
 typedef struct {
     rh_tier tier;
     size_t size;                  // After rounding.
-    size_t span_least, span_most; // The idle spans that may be opened for it.
+    size_t span_least, span_most; // The idle spans that may be opened for it; 0 for none.
 } rh_request;
 
 // What a heap's shards share.
 typedef struct {
     rh_heap_config config;
     atomic_uint period;
+    atomic_size_t wide_bytes; // In spans of the wide tier.
 } rh_heap_common;
 
 // What a live block costs its heap's budget.
@@ -34,16 +35,18 @@ typedef struct rh_shard {
     uint64_t next_id;
     rh_block *spare; // Linked through range.lower.
     unsigned spare_count;
-    const rh_heap_common *heap;
+    rh_heap_common *heap;
     rh_link busy;
     rh_link idle; // The oldest first.
     rh_ranges idle_spans;
     rh_ranges free[RH_TIER_ALONE];
 } rh_shard;
 
-rh_shard *rh_shard_create(const rh_heap_common *heap);
+rh_shard *rh_shard_create(rh_heap_common *heap);
 
 rh_request rh_request_for(rh_heap_policy policy, size_t size);
+// Returns whether the block should try to share a span first, and then gives that request.
+bool rh_request_packed(const rh_heap_common *heap, size_t size, rh_request *out);
 
 // Places a block in the shard's own memory; RH_NOT_FOUND, with no text, when there is no room.
 rh_status rh_shard_place(rh_shard *shard, const rh_request *request, rh_allocation *allocation);

@@ -12,10 +12,15 @@
 // Asking takes about 50 us, which only a large allocation hides.
 #define LEAST_CHECKED_BYTES (16 * RH_MIB)
 
+rh_status rh_pages_check_size(size_t size) {
+    if (size <= RH_MAX_BYTES)
+        return RH_OK;
+    return rh_fail(RH_NO_MEMORY, "%zu bytes do not fit in the address space", size);
+}
+
 static rh_status map_aligned(size_t size, size_t alignment, void *hint, int protection,
                              void **out) {
-    if (size > RH_MAX_BYTES || alignment > RH_MAX_BYTES)
-        return rh_fail(RH_NO_MEMORY, "%zu bytes do not fit in the address space", size);
+    RH_TRY(rh_pages_check_size(rh_max(size, alignment)));
     const size_t slack = rh_max(alignment, RH_PAGE_BYTES) - RH_PAGE_BYTES;
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     char *start = mmap(hint, size + slack, protection, flags, -1, 0);

@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// Refuses what no address space holds, before any sum or rounding of it.
+rh_status rh_pages_check_size(size_t size);
+
 // Addresses with no access, at `hint` if it is free and aligned. `alignment` is a power of two.
 rh_status rh_pages_reserve(size_t size, size_t alignment, void *hint, void **out);
 // Private zeroed memory that starts on a huge page, and uses huge pages where the system has them.

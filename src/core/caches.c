@@ -9,6 +9,8 @@
 #include "core/state.h"
 
 #define STAGING_BYTES (128 * RH_MIB)
+// Packed blocks may strand this share of a GPU, and a program must get 99% of what CUDA gives it.
+#define PACKED_SHARE 128
 // A span goes back after one or two seconds without use.
 #define SWEEP_PERIOD RH_SECOND
 #define IDLE_PERIODS 2
@@ -193,6 +195,7 @@ rh_status rh_cache_create_pool_heap(rh_device *device, rh_heap **out) {
 rh_status rh_caches_open(rh_device *device, rh_heap **staging) {
     const rh_heap_config own = {.provider = device_provider(device),
                                 .policy = policy_of(device),
+                                .packing_bytes = device->info.memory_bytes / PACKED_SHARE,
                                 .block_budget = budget_of(device)};
     const rh_heap_config staged = {.provider = {acquire_staging, release_pinned, device, false},
                                    .policy = RH_HEAP_ROOMY,

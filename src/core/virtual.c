@@ -1,4 +1,5 @@
 #include "core/virtual.h"
+#include "base/pages.h"
 
 #include "alloc/intervals.h"
 #include "core/caches.h"
@@ -46,8 +47,7 @@ rh_status rh_virtual_reserve(size_t size, size_t alignment, void *hint, void **o
     RH_TRY(check_size(size));
     if ((alignment & (alignment - 1)) != 0)
         return rh_fail(RH_BAD_ARGUMENT, "alignment = %zu is not a power of two", alignment);
-    if (size > RH_MAX_BYTES)
-        return rh_fail(RH_NO_MEMORY, "%zu bytes do not fit in the address space", size);
+    RH_TRY(rh_pages_check_size(size));
     RH_TRY(rh_device_open(device));
     alignment = rh_max(alignment, device->info.granule_bytes);
     reservation *made = malloc(sizeof *made);

@@ -73,11 +73,20 @@ static size_t room_taken(size_t size) {
     return least;
 }
 
-RH_TEST(rounding_wastes_at_most_an_eighth) {
-    // On a GPU, a larger block is the driver's own, with the driver's rounding.
-    const size_t largest = test_running_on() == TEST_ON_CPU ? 40 * MIB : MIB;
-    for (size_t size = 4 * KIB + 1; size < largest; size += size / 3) {
-        const size_t taken = room_taken(size);
+// A GPU's larger blocks lie wherever its driver puts them.
+static size_t free_memory_taken(size_t size) {
+    const size_t before = test_free_memory();
+    void *block;
+    HIP_OK(hipMalloc(&block, size));
+    const size_t taken = before - test_free_memory();
+    HIP_OK(hipFree(block));
+    return taken;
+}
+
+RH_TEST_ALONE(rounding_wastes_at_most_an_eighth) {
+    for (size_t size = 4 * KIB + 1; size < 40 * MIB; size += size / 3) {
+        const bool adjacent = size <= MIB || test_running_on() == TEST_ON_CPU;
+        const size_t taken = adjacent ? room_taken(size) : free_memory_taken(size);
         RH_EXPECT(taken >= size && taken <= size + size / 8, "%zu bytes take %zu", size, taken);
     }
 }

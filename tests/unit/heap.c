@@ -79,7 +79,7 @@ static void churn(size_t thread) {
 
 RH_TEST(random_blocks_stay_apart_and_all_memory_goes_back) {
     for (rh_heap_policy policy = RH_HEAP_TIGHT; policy <= RH_HEAP_ROOMY; policy++) {
-        shared_heap = create((rh_heap_config){.policy = policy});
+        shared_heap = create((rh_heap_config){.policy = policy, .packing_bytes = 200 * MIB});
         test_run_threads(churn, 4);
         destroy(shared_heap);
         RH_EXPECT(provided == 0, "%zu bytes were kept", provided);
@@ -95,6 +95,35 @@ RH_TEST(a_shared_span_rounds_a_block_up_by_at_most_an_eighth) {
         rh_heap_free(block.base);
     }
     destroy(heap);
+}
+
+RH_TEST(a_tight_heap_packs_wasteful_blocks_and_strands_no_more_than_it_may) {
+    static rh_allocation blocks[1000];
+    const size_t allowed = 256 * MIB;
+    for (size_t size = MIB + 1; size < 20 * MIB; size += size / 11) {
+        rh_heap *heap = create((rh_heap_config){.policy = RH_HEAP_TIGHT, .packing_bytes = allowed});
+        size_t count = 0;
+        while (count * size < 2 * allowed) {
+            const size_t before = rh_heap_reserved(heap);
+            blocks[count] = allocate(heap, size);
+            if (rh_heap_reserved(heap) != before && before < allowed / 2) // The rest are full.
+                RH_EXPECT(before <= count * (size + size / 8), "%zu blocks of %zu bytes take %zu",
+                          count, size, before);
+            count++;
+        }
+        size_t alone = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (i % 7 != 0)
+                rh_heap_free(blocks[i].base);
+            else
+                alone += rh_round_up(size, RH_SPAN_GRANULE);
+        }
+        const rh_heap_usage usage = rh_heap_measure(heap);
+        RH_EXPECT(usage.reserved - usage.idle <= alone + allowed, "blocks of %zu bytes keep %zu",
+                  size, usage.reserved - usage.idle);
+        rh_heap_free_all(heap);
+        destroy(heap);
+    }
 }
 
 RH_TEST(only_one_free_gets_a_block_and_only_for_its_kind) {
