@@ -1,16 +1,12 @@
-// The heaps behind allocations, and when their idle memory goes back to the system.
+// When the heaps' idle memory goes back to the system.
 #pragma once
 
 #include "alloc/heap.h"
 #include "core/device.h"
 
-// Makes the heaps of a device that the back end has just opened. `staging` is for its lanes.
-rh_status rh_caches_open(rh_device *device, rh_heap **staging);
-
-// The device is open. Pinned and managed memory have one heap each, for all devices.
-rh_heap *rh_cache_heap(const rh_device *device, rh_mem_kind kind);
-// Its spans come from the device's own heap, and go back to it.
-rh_status rh_cache_create_pool_heap(rh_device *device, rh_heap **out);
+// Before a heap of at most `memory_bytes` grows: gives back what it has too much of. `only` is the
+// one device that may use the heap, or NULL.
+void rh_caches_shed_excess(rh_device *only, rh_heap *heap, size_t memory_bytes);
 
 // Cached memory counts as free.
 rh_status rh_caches_free_bytes(rh_device *device, size_t *out);

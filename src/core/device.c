@@ -3,6 +3,7 @@
 #include "base/thread.h"
 #include "core/array.h"
 #include "core/caches.h"
+#include "core/heaps.h"
 #include "core/limits.h"
 #include "core/observer.h"
 #include "core/state.h"
@@ -138,7 +139,7 @@ rh_device *rh_device_next_open(const rh_device *previous) {
 static rh_status open_locked(rh_device *device) {
     rh_heap *staging;
     RH_TRY(device->backend->open(device->unit));
-    RH_TRY(rh_caches_open(device, &staging));
+    RH_TRY(rh_heaps_open(device, &staging));
     rh_lanes_init(rh_device_lanes(device), device->backend, device->unit, &device->sleeps, staging);
     open_devices |= UINT64_C(1) << device->ordinal;
     rh_device_state_of(device)->open = true;

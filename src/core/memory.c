@@ -2,6 +2,7 @@
 
 #include "core/advice.h"
 #include "core/caches.h"
+#include "core/heaps.h"
 #include "core/ipc.h"
 #include "core/notes.h"
 #include "core/observer.h"
@@ -15,7 +16,7 @@ rh_status rh_memory_alloc(rh_device *device, rh_mem_kind kind, size_t size, uint
     RH_TRY(rh_device_open(device));
     if (size == 0)
         return RH_OK;
-    rh_heap *heap = rh_cache_heap(device, kind);
+    rh_heap *heap = rh_heaps_of(device, kind);
     rh_allocation allocation = {.size = size,
                                 .owner = owner,
                                 .kind = kind,

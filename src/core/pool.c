@@ -1,6 +1,7 @@
 #include "core/pool.h"
 
 #include "core/caches.h"
+#include "core/heaps.h"
 #include "core/ipc.h"
 #include "core/memory.h"
 #include "core/state.h"
@@ -48,7 +49,7 @@ rh_status rh_pool_create(rh_device *device, size_t max_bytes, uint32_t handle_ty
                                         [RH_POOL_OPPORTUNISTIC] = 1,
                                         [RH_POOL_INTERNAL_DEPENDENCIES] = 1}};
     pool->access[device->ordinal] = RH_ACCESS_READ_WRITE;
-    rh_status status = rh_cache_create_pool_heap(device, &pool->heap);
+    rh_status status = rh_heaps_create_for_pool(device, &pool->heap);
     if (status != RH_OK)
         goto free_pool;
     if ((status = rh_handle_create(RH_HANDLE_POOL, pool, &pool->public.handle)) != RH_OK)
