@@ -51,6 +51,10 @@ static inline rh_status rh_device_check_size(const rh_device *device, size_t siz
                    device->info.memory_bytes);
 }
 
+static inline rh_stream_state *rh_stream_state_of(rh_lane *lane) {
+    return RH_CONTAINER(lane, rh_stream_state, lane);
+}
+
 static inline rh_lane *rh_stream_lane(rh_stream *stream) {
     return &((rh_stream_state *)stream)->lane;
 }
