@@ -29,10 +29,14 @@
     X(Malloc, "cudaMalloc")                                         \
     X(MallocManaged, "cudaMallocManaged")                           \
     X(MallocPitch, "cudaMallocPitch")                               \
+    X(Malloc3D, "cudaMalloc3D")                                     \
     X(MallocArray, "cudaMallocArray")                               \
     X(FreeArray, "cudaFreeArray")                                   \
     X(Free, "cudaFree")                                             \
     X(MallocAsync, "cudaMallocAsync")                               \
+    X(MallocFromPoolAsync, "cudaMallocFromPoolAsync")               \
+    X(MemPoolCreate, "cudaMemPoolCreate")                           \
+    X(MemPoolDestroy, "cudaMemPoolDestroy")                         \
     X(FreeAsync, "cudaFreeAsync")                                   \
     X(HostMalloc, "cudaHostAlloc")                                  \
     X(HostFree, "cudaFreeHost")                                     \
@@ -40,14 +44,22 @@
     X(HostUnregister, "cudaHostUnregister")                         \
     X(Memcpy, "cudaMemcpy")                                         \
     X(MemcpyAsync, "cudaMemcpyAsync")                               \
+    X(MemcpyAsync_spt, "cudaMemcpyAsync_ptsz")                      \
+    X(MemcpyHtoDAsync, "cuMemcpyHtoDAsync_v2")                      \
+    X(MemcpyPeerAsync, "cudaMemcpyPeerAsync")                       \
+    X(MemcpyToSymbolAsync, "")                                      \
+    X(MemcpyFromSymbolAsync, "")                                    \
     X(Memcpy2D, "cudaMemcpy2D")                                     \
     X(Memcpy3D, "cudaMemcpy3D")                                     \
     X(Memcpy2DToArrayAsync, "cudaMemcpy2DToArrayAsync")             \
     X(Memcpy2DFromArrayAsync, "cudaMemcpy2DFromArrayAsync")         \
     X(MemcpyBatchAsync, "")                                         \
+    X(Memcpy3DBatchAsync, "")                                       \
     X(MemPrefetchAsync_v2, "cudaMemPrefetchAsync_v2")               \
     X(MemsetAsync, "cudaMemsetAsync")                               \
     X(Memset2DAsync, "cudaMemset2DAsync")                           \
+    X(Memset3DAsync, "cudaMemset3DAsync")                           \
+    X(MemsetD32Async, "cuMemsetD32Async")                           \
     X(StreamCreate, "cudaStreamCreate")                             \
     X(StreamDestroy, "cudaStreamDestroy")                           \
     X(StreamSynchronize, "cudaStreamSynchronize")                   \

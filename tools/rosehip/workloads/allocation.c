@@ -122,6 +122,14 @@ static rh_status acquire_pitched(void **block, size_t size, hipStream_t stream) 
     return CALL(MallocPitch, (block, &pitch, ROW_BYTES, rh_divide_up(size, ROW_BYTES)));
 }
 
+static rh_status acquire_3d(void **block, size_t size, hipStream_t stream) {
+    (void)stream;
+    hipPitchedPtr box = {0};
+    TRY_CALL(Malloc3D, (&box, (hipExtent){ROW_BYTES, rh_divide_up(size, 2 * ROW_BYTES), 2}));
+    *block = box.ptr;
+    return RH_OK;
+}
+
 static rh_status acquire_managed(void **block, size_t size, hipStream_t stream) {
     (void)stream;
     return memory_acquire(KIND_MANAGED, size, block);
@@ -140,6 +148,27 @@ rh_status allocate_pitched(const trial *run, sample *out) {
     return time_churn(run, (allocator){acquire_pitched, release_device}, out);
 }
 
+rh_status allocate_3d(const trial *run, sample *out) {
+    return time_churn(run, (allocator){acquire_3d, release_device}, out);
+}
+
+static rh_status replace_array(void *context, size_t count) {
+    const hipChannelFormatDesc words = {.x = 32, .f = hipChannelFormatKindUnsigned};
+    const size_t rows = rh_divide_up(*(const size_t *)context, ROW_BYTES * sizeof(uint32_t));
+    for (; count > 0; count--) {
+        hipArray_t array = NULL;
+        TRY_CALL(MallocArray, (&array, &words, ROW_BYTES, rows, 0));
+        TRY_CALL(FreeArray, (array));
+    }
+    return RH_OK;
+}
+
+// An array has no address to check, so this takes one size, and "array" checks their bytes.
+rh_status allocate_array(const trial *run, sample *out) {
+    size_t size = run->size;
+    return timing_sample(run, replace_array, &size, out);
+}
+
 rh_status allocate_managed(const trial *run, sample *out) {
     return time_churn(run, (allocator){acquire_managed, release_device}, out);
 }
@@ -154,6 +183,20 @@ static rh_status release_ordered(void *block, hipStream_t stream) {
 
 rh_status allocate_ordered(const trial *run, sample *out) {
     return time_churn(run, (allocator){acquire_ordered, release_ordered}, out);
+}
+
+static hipMemPool_t own_pool;
+
+static rh_status acquire_from_pool(void **block, size_t size, hipStream_t stream) {
+    return CALL(MallocFromPoolAsync, (block, size, own_pool, stream));
+}
+
+rh_status allocate_from_pool(const trial *run, sample *out) {
+    const hipMemPoolProps properties = {.allocType = hipMemAllocationTypePinned,
+                                        .location = {hipMemLocationTypeDevice, run->device}};
+    TRY_CALL(MemPoolCreate, (&own_pool, &properties));
+    RH_TRY(time_churn(run, (allocator){acquire_from_pool, release_ordered}, out));
+    return CALL(MemPoolDestroy, (own_pool));
 }
 
 static rh_status acquire_pinned(void **block, size_t size, hipStream_t stream) {

@@ -1,5 +1,6 @@
 // Workloads that time a series of copies or fills.
 #include "base/util.h"
+#include "common/command.h"
 #include "workloads/timing.h"
 #include "workloads/transfer.h"
 
@@ -11,6 +12,7 @@
 #define BOX_DEPTH 16
 #define FILL_ROW_BYTES 5000
 #define ARRAY_ROW_BYTES 8000
+#define SYMBOL_BYTES 8192 // As counter.hip has it.
 
 typedef rh_status issue_fn(const transfer *move, const piece *part, hipStream_t stream);
 
@@ -98,6 +100,63 @@ static rh_status issue_fill(const transfer *move, const piece *part, hipStream_t
                 (first, part->to_pitch, move->fill, part->size, part->count, stream));
 }
 
+static rh_status issue_per_thread(const transfer *move, const piece *part, hipStream_t stream) {
+    return CALL(MemcpyAsync_spt, (move->destination + part->to, move->source + part->from,
+                                  part->size, move->direction, stream));
+}
+
+static rh_status issue_driver_style(const transfer *move, const piece *part, hipStream_t stream) {
+    return CALL(MemcpyHtoDAsync,
+                (move->destination + part->to, move->source + part->from, part->size, stream));
+}
+
+static int own_device;
+
+static rh_status issue_as_peer(const transfer *move, const piece *part, hipStream_t stream) {
+    return CALL(MemcpyPeerAsync, (move->destination + part->to, own_device,
+                                  move->source + part->from, own_device, part->size, stream));
+}
+
+static void *symbol;
+
+static rh_status issue_through_symbol(const transfer *move, const piece *part, hipStream_t stream) {
+    for (size_t done = 0; done < part->size; done += SYMBOL_BYTES) {
+        const size_t size = rh_min(part->size - done, SYMBOL_BYTES);
+        TRY_CALL(MemcpyToSymbolAsync,
+                 (symbol, move->source + part->from + done, size, 0, hipMemcpyDefault, stream));
+        TRY_CALL(MemcpyFromSymbolAsync,
+                 (move->destination + part->to + done, symbol, size, 0, hipMemcpyDefault, stream));
+    }
+    return RH_OK;
+}
+
+static hipMemcpy3DOperand operand_at(char *first) {
+    return (hipMemcpy3DOperand){.type = hipMemcpyOperandTypePointer, .op.ptr.ptr = first};
+}
+
+static rh_status issue_3d_batch(const transfer *move, const piece *part, hipStream_t stream) {
+    static hipMemcpy3DBatchOp copies[TRANSFER_PIECES];
+    const size_t index = (size_t)(part - move->pieces);
+    copies[index] = (hipMemcpy3DBatchOp){.src = operand_at(move->source + part->from),
+                                         .dst = operand_at(move->destination + part->to),
+                                         .extent = {part->size, 1, 1},
+                                         .srcAccessOrder = hipMemcpySrcAccessOrderStream};
+    return index + 1 < move->piece_count
+               ? RH_OK
+               : CALL(Memcpy3DBatchAsync, (move->piece_count, copies, NULL, 0, stream));
+}
+
+// Each row is a slice.
+static rh_status issue_fill_3d(const transfer *move, const piece *part, hipStream_t stream) {
+    const hipPitchedPtr rows = {move->destination + part->to, part->to_pitch, part->size, 1};
+    return CALL(Memset3DAsync, (rows, move->fill, (hipExtent){part->size, 1, part->count}, stream));
+}
+
+static rh_status issue_fill_words(const transfer *move, const piece *part, hipStream_t stream) {
+    return CALL(MemsetD32Async, (move->destination + part->to, (int)(move->fill * 0x01010101U),
+                                 part->size / sizeof(uint32_t), stream));
+}
+
 static rh_status prepare_thread(void *context, uint32_t thread) {
     series *all = context;
     return timing_stream(all->run, thread, &all->streams[thread]);
@@ -145,6 +204,12 @@ static rh_status series_time(series *all, sample *out) {
     return status;
 }
 
+// For a row that is shown as a time, and not as a rate.
+static rh_status as_time(rh_status status, sample *out) {
+    out->bytes = 0;
+    return status;
+}
+
 static size_t series_bytes(const trial *run) {
     return run->quick ? QUICK_SERIES_BYTES : SERIES_BYTES;
 }
@@ -170,9 +235,7 @@ rh_status copy_blocking(const trial *run, sample *out) {
 }
 
 rh_status copy_and_wait(const trial *run, sample *out) {
-    RH_TRY(series_time(series_of_copies(run, issue_and_wait, run->threads), out));
-    out->bytes = 0;
-    return RH_OK;
+    return as_time(series_time(series_of_copies(run, issue_and_wait, run->threads), out), out);
 }
 
 rh_status copy_both_ways(const trial *run, sample *out) {
@@ -193,9 +256,7 @@ static rh_status time_scattered(const trial *run, issue_fn *issue, sample *out) 
             transfer_add_rows(&all->moves[i], part, skews & 0xFF, skews >> 8 & 0xFF);
         }
     }
-    RH_TRY(series_time(all, out));
-    out->bytes = 0;
-    return RH_OK;
+    return as_time(series_time(all, out), out);
 }
 
 rh_status copy_scattered(const trial *run, sample *out) {
@@ -264,10 +325,50 @@ rh_status fill_1d(const trial *run, sample *out) {
     return time_fills(series_of_copies(run, issue_fill, 1), out);
 }
 
-rh_status fill_2d(const trial *run, sample *out) {
-    series *all = series_start(run, issue_fill, 1);
+static rh_status time_row_fills(const trial *run, issue_fn *issue, sample *out) {
+    series *all = series_start(run, issue, 1);
     const size_t width = rh_min(FILL_ROW_BYTES, run->size);
     while (all->moves->piece_count < series_length(run))
         transfer_add_rows(all->moves, rows_of(run, width, run->size / width), 0, 0);
     return time_fills(all, out);
+}
+
+rh_status fill_2d(const trial *run, sample *out) {
+    return time_row_fills(run, issue_fill, out);
+}
+
+rh_status fill_3d(const trial *run, sample *out) {
+    return as_time(time_row_fills(run, issue_fill_3d, out), out);
+}
+
+rh_status fill_words(const trial *run, sample *out) {
+    trial aligned = *run;
+    aligned.size = rh_round_up(run->size, RH_CACHE_LINE);
+    return as_time(time_fills(series_of_copies(&aligned, issue_fill_words, 1), out), out);
+}
+
+rh_status copy_per_thread(const trial *run, sample *out) {
+    return time_scattered(run, issue_per_thread, out);
+}
+
+rh_status copy_driver_style(const trial *run, sample *out) {
+    return time_scattered(run, issue_driver_style, out);
+}
+
+rh_status copy_as_peer(const trial *run, sample *out) {
+    own_device = run->device;
+    return time_scattered(run, issue_as_peer, out);
+}
+
+rh_status copy_through_symbol(const trial *run, sample *out) {
+    if (!runtime.is_rosehip)
+        return rh_fail(RH_NOT_SUPPORTED, "the variable is built only for rosehip");
+    void *exported = NULL;
+    RH_TRY(command_load_plug_in("counter", "rosehip_symbol", &exported));
+    symbol = *(void **)exported;
+    return time_scattered(run, issue_through_symbol, out);
+}
+
+rh_status copy_3d_batch(const trial *run, sample *out) {
+    return time_scattered(run, issue_3d_batch, out);
 }
