@@ -8,6 +8,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#define CLANG_BUILTINS HIPCC_CLANG_HEADERS "/../lib/linux/libclang_rt.builtins-x86_64.a"
 
 #define FNV_BASIS UINT64_C(0xCBF29CE484222325)
 #define FNV_PRIME UINT64_C(0x100000001B3)
@@ -128,6 +131,9 @@ list clang_for_link(const options *chosen) {
             return command;
     if (chosen->lowering.address_sanitizer)
         add_host_hooks(&command);
+    // Before GCC 13, libgcc cannot round to __bf16. Clang's library is an optional package.
+    if (access(CLANG_BUILTINS, R_OK) == 0)
+        LIST_ADD(&command, "-lgcc", CLANG_BUILTINS);
     LIST_ADD(&command, "-Xlinker", "-rpath", "-Xlinker", tree_path("lib"), "-lamdhip64");
     return command;
 }
