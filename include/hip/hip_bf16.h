@@ -24,6 +24,17 @@ struct __hip_bfloat16 {
     __RH_ANYWHERE constexpr operator __hip_bfloat16_raw() const { return {__x}; }
     __RH_ANYWHERE constexpr operator float() const { return __rh::widen_bfloat16(__x); }
 
+    // Shared memory is often volatile. As templates, these leave the type trivial to copy.
+    template <typename = void>
+    __RH_ANYWHERE __hip_bfloat16(const volatile __hip_bfloat16 &other) : __x(other.__x) {}
+    template <typename = void> __RH_ANYWHERE void operator=(const __hip_bfloat16 &other) volatile {
+        __x = other.__x;
+    }
+    template <typename = void>
+    __RH_ANYWHERE __hip_bfloat16 &operator=(const volatile __hip_bfloat16 &other) {
+        return *this = __hip_bfloat16(other);
+    }
+
     __RH_SCALAR_OPERATORS(__hip_bfloat16)
 
     unsigned short __x;

@@ -30,6 +30,7 @@
 #include <hip/detail/atomics.h>
 #include <hip/detail/integers.h>
 #include <hip/detail/ockl.h>
+#include <hip/detail/ocml.h>
 #include <hip/detail/reals.h>
 #include <hip/detail/textures.h>
 #include <hip/detail/threads.h>

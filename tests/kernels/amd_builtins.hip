@@ -121,6 +121,9 @@ RH_TEST(amd_arithmetic_follows_its_instructions) {
         FACT(__builtin_amdgcn_sdot8(bytes, bytes, 0, false) == 6);
         FACT(__builtin_amdgcn_fmed3f(known.hide(9.0F), -1, 2) == 2);
         FACT(fabsf(__builtin_amdgcn_sinf(known.hide(100.25F)) - 1) < 1e-5F);
+        FACT(__ocml_exp2_f64(known.hide(3.0)) == 8 &&
+             __ocml_native_log2_f32(known.hide(1.0F)) == 0);
+        FACT(__builtin_lrintf(known.hide(2.5F)) == 2 && __builtin_llround(known.hide(-2.5)) == -3);
         FACT(__lastbit_u32_u64(low * 8UL) == 3 && __lastbit_u32_u64(known.zero) == ~0U);
     });
 }

@@ -113,16 +113,22 @@ RH_TEST(half_and_bfloat16_share_their_arithmetic) {
     expect_short_float_arithmetic<__hip_bfloat16, __hip_bfloat162>();
 }
 
-RH_TEST(halves_pass_through_volatile_and_raw_forms) {
+template <typename One, typename Raw> static void expect_volatile_and_raw_forms() {
+    static_assert(std::is_trivially_copyable_v<One>);
     expect_on_host_and_device([](facts &known) {
-        volatile half cell;
-        cell = half(V(3));
-        half copy;
+        volatile One cell;
+        cell = One(V(3));
+        One copy;
         copy = cell;
-        FACT(copy == half(3) && __half2float(cell) == 3);
-        copy = static_cast<__half_raw>(half(V(5)));
-        FACT(copy == half(5));
+        FACT(copy == One(3) && One(cell) == One(3));
+        copy = static_cast<Raw>(One(V(5)));
+        FACT(copy == One(5));
     });
+}
+
+RH_TEST(short_floats_pass_through_volatile_and_raw_forms) {
+    expect_volatile_and_raw_forms<half, __half_raw>();
+    expect_volatile_and_raw_forms<__hip_bfloat16, __hip_bfloat16_raw>();
 }
 
 RH_TEST(short_floats_round_once) {

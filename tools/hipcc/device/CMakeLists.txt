@@ -2,7 +2,7 @@
 
 find_file(LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/lib64/clc /usr/share/clc REQUIRED)
 
-set(portable bessel.c exponential.c roots.c scaling.c statistics.c trigonometry.c)
+set(portable bessel.c exponential.c roots.c rounding.c scaling.c statistics.c trigonometry.c)
 set(folder ${PROJECT_BINARY_DIR}/lib/rosehip)
 file(MAKE_DIRECTORY ${folder})
 
