@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 exits 0 rosehip --version
 has '^rosehip [0-9]+\.[0-9]+\.[0-9]+$'
 has '^\.SH EXAMPLES' "$build/share/man/man1/rosehip.1"
-for command in info bench verify report compare trace; do
+for command in info bench verify report compare trace check; do
   exits 0 rosehip --help
   has "^  $command "
   exits 0 rosehip $command --help

@@ -7,9 +7,9 @@ add_executable(rosehip_tool
     main.c
     bench/bench.c bench/conditions.c bench/options.c bench/serve.c bench/session.c bench/side.c
     check/check.c check/findings.c check/lines.c
-    common/child.c common/command.c common/device.c common/hsa.c common/libc_runtime.c common/machine.c
-    common/memory.c common/output.c
-    common/pattern.c common/runtime.c common/team.c common/values.c
+    common/child.c common/command.c common/device.c common/filter.c common/hsa.c common/interrupts.c
+    common/libc_runtime.c common/machine.c common/memory.c common/output.c common/pattern.c
+    common/runtime.c common/team.c common/text.c common/tree.c common/values.c
     compare/compare.c
     info/advice.c info/info.c info/pci.c
     ranks/ranks.c
@@ -81,5 +81,5 @@ add_man_page(bench "time copies, allocation, registration and launches" "rosehip
 add_man_page(verify "soak the devices with checked copies" "rosehip(1)")
 add_man_page(report "turn results into a page with plots" "rosehip(1)")
 add_man_page(compare "find what changed between two results" "rosehip(1)")
-add_man_page(check "find a program's mistakes with memory and streams" "rosehip(1), hipcc(1)")
+add_man_page(check "find a program's mistakes with memory and streams" "rosehip(1)")
 add_man_page(trace "record a program's calls, copies and kernels" "rosehip(1)")

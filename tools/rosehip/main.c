@@ -5,6 +5,7 @@
 
 #include "base/util.h"
 #include "common/command.h"
+#include "common/interrupts.h"
 
 const char *argp_program_version = "rosehip " RH_VERSION;
 
@@ -71,7 +72,7 @@ int main(int argc, char **argv) {
     program_invocation_short_name = argv[chosen.first_argument] = name;
     const exit_code code =
         chosen.command->run(argc - chosen.first_argument, argv + chosen.first_argument);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && !command_interrupted())
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !interrupt_came())
         return (int)command_report(rh_fail(RH_SYSTEM_ERROR, "cannot write to standard output"));
     return (int)code;
 }

@@ -5,6 +5,7 @@
 #include "bench/conditions.h"
 #include "bench/session.h"
 #include "common/command.h"
+#include "common/interrupts.h"
 #include "common/output.h"
 #include "ranks/ranks.h"
 #include "results/csv.h"
@@ -35,7 +36,7 @@ static rh_status run_sessions(bench_options *options, results *all) {
     const value_list *nodes = &options->numa_nodes;
     const size_t per_device = rh_max(nodes->count, 1);
     const bool live = ranks.rank == 0;
-    for (size_t i = 0; i < options->devices.count * per_device && !command_interrupted(); i++) {
+    for (size_t i = 0; i < options->devices.count * per_device && !interrupt_came(); i++) {
         if (i > 0 && live)
             putchar('\n');
         RH_TRY(session_run(options, (int)options->devices.items[i / per_device],
@@ -68,7 +69,7 @@ static exit_code run_bench(bench_options *options) {
         code = command_worse(code, present(options, &all));
     code = command_worse(code, results_have_failure(&all) ? EXIT_FINDING : EXIT_PASSED);
     results_finish(&all);
-    return command_interrupted() ? EXIT_INTERRUPTED : code;
+    return interrupt_came() ? EXIT_INTERRUPTED : code;
 }
 
 static rh_status prepare(const bench_options *options) {
@@ -79,7 +80,7 @@ static rh_status prepare(const bench_options *options) {
         RH_TRY(output_check(options->csv_path));
     if (options->direct)
         setenv("ROSEHIP_DIRECT", "1", 1);
-    command_catch_signals();
+    interrupts_catch();
     return RH_OK;
 }
 

@@ -11,6 +11,7 @@
 #include "bench/conditions.h"
 #include "bench/side.h"
 #include "common/command.h"
+#include "common/interrupts.h"
 #include "common/machine.h"
 #include "results/figures.h"
 #include "results/table.h"
@@ -188,7 +189,7 @@ static void measure_row(session *self, size_t index) {
     for (size_t turn = 0; turn < self->side_count; turn++)
         measure_side(self, (side_index)((index + turn) % self->side_count), plan, &row);
     show_progress(self, index, NULL);
-    if (!command_interrupted())
+    if (!interrupt_came())
         *run_add_row(self->run) = row;
 }
 
@@ -211,7 +212,7 @@ static void measure_rows(session *self) {
         table_print_heading(self->run);
     for (size_t i = 0; i < count && !self->run->interrupted; i++) {
         measure_row(self, i);
-        self->run->interrupted = command_interrupted();
+        self->run->interrupted = interrupt_came();
         const bool last = i + 1 == count || rows[i + 1].load != rows[i].load;
         if (self->live && (last || self->run->interrupted) && printed < self->run->row_count) {
             table_print_workload(self->run, printed);

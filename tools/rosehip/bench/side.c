@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/command.h"
+#include "common/interrupts.h"
 #include "common/pattern.h"
 
 static rh_status start(side *self) {
@@ -45,7 +45,7 @@ static int end(side *self, int signal) {
 }
 
 static rh_status explain_end(const side *self, int status) {
-    if (command_interrupted())
+    if (interrupt_came())
         return rh_fail(RH_SYSTEM_ERROR, "interrupted");
     if (!WIFSIGNALED(status))
         return rh_fail(RH_SYSTEM_ERROR, "the process exited with status %d", WEXITSTATUS(status));
@@ -58,8 +58,8 @@ static rh_status explain_end(const side *self, int status) {
 rh_status side_finish(side *self) {
     if (self->pid == 0)
         return RH_OK;
-    const int status = end(self, command_interrupted() ? SIGKILL : SIGCONT);
-    return status == 0 || command_interrupted() ? RH_OK : explain_end(self, status);
+    const int status = end(self, interrupt_came() ? SIGKILL : SIGCONT);
+    return status == 0 || interrupt_came() ? RH_OK : explain_end(self, status);
 }
 
 static void stop(const side *self) {
@@ -73,7 +73,7 @@ rh_status side_ask(side *self, side_request request, side_reply *reply) {
         RH_TRY(start(self));
     kill(self->pid, SIGCONT);
     request.setup = self->setup;
-    if (command_interrupted() ||
+    if (interrupt_came() ||
         send(self->socket, &request, sizeof request, MSG_NOSIGNAL) != sizeof request ||
         recv(self->socket, reply, sizeof *reply, 0) != sizeof *reply)
         return explain_end(self, end(self, SIGKILL));

@@ -1,17 +1,15 @@
 #include "check/lines.h"
 
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/util.h"
-#include "results/results.h"
+#include "common/command.h"
+#include "common/filter.h"
+#include "common/text.h"
 
 typedef struct {
     char binary[sizeof((rh_check_frame){0}.binary)];
@@ -44,48 +42,40 @@ void lines_add(line_table *table, const rh_check_place *place) {
     }
 }
 
-static bool run_symbolizer(const char *binary, FILE *input, FILE *answers) {
-    char *arguments[] = {SYMBOLIZER, "--output-style=JSON", "--no-debuginfod",
-                         "--obj",    (char *)binary,        NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(answers), STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t child = 0;
-    const bool started = posix_spawnp(&child, SYMBOLIZER, &actions, NULL, arguments, environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    return started && waitpid(child, NULL, 0) == child;
-}
-
-static bool ask(const char *binary, json_t *addresses, FILE *input, FILE *answers) {
-    const char *address;
-    json_t *unused;
-    json_object_foreach (addresses, address, unused)
-        fprintf(input, "%s\n", address);
-    if (fseek(input, 0, SEEK_SET) != 0 || !run_symbolizer(binary, input, answers) ||
-        fseek(answers, 0, SEEK_SET) != 0)
-        return false;
-    for (json_t *answer; (answer = json_loadf(answers, JSON_DISABLE_EOF_CHECK, NULL)) != NULL;) {
+static void take_answers(const char *text, json_t *addresses) {
+    json_error_t end;
+    for (json_t *answer; (answer = json_loads(text, JSON_DISABLE_EOF_CHECK, &end)) != NULL;
+         text += end.position) {
         json_object_set(addresses, json_string_value(json_object_get(answer, "Address")),
                         json_object_get(answer, "Symbol"));
         json_decref(answer);
     }
-    return true;
+}
+
+static bool ask(const char *binary, json_t *addresses) {
+    char *questions = command_allocate(json_object_size(addresses), sizeof((frame_key){0}.address));
+    char *end = questions;
+    const char *address;
+    json_t *unused;
+    json_object_foreach (addresses, address, unused)
+        end = stpcpy(stpcpy(end, address), "\n");
+    char *arguments[] = {SYMBOLIZER, "--output-style=JSON", "--no-debuginfod",
+                         "--obj",    (char *)binary,        NULL};
+    filter_result answers;
+    const bool ran = filter_run(arguments, questions, (size_t)(end - questions), &answers) == RH_OK;
+    if (ran) {
+        take_answers(answers.output, addresses);
+        filter_finish(&answers);
+    }
+    free(questions);
+    return ran;
 }
 
 void lines_resolve(line_table *table) {
     const char *binary;
     json_t *addresses;
-    json_object_foreach (table->binaries, binary, addresses) {
-        FILE *input = tmpfile();
-        FILE *answers = tmpfile();
-        table->unresolved |= !input || !answers || !ask(binary, addresses, input, answers);
-        if (input != NULL)
-            fclose(input);
-        if (answers != NULL)
-            fclose(answers);
-    }
+    json_object_foreach (table->binaries, binary, addresses)
+        table->unresolved |= !ask(binary, addresses);
 }
 
 static bool matches_any(const char *text, const char *const *patterns) {

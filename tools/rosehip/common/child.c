@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/interrupts.h"
 #include "common/output.h"
 
 // A shell's own statuses.
@@ -63,13 +64,13 @@ rh_status child_prepare(const child_request *asked, const char *variable, size_t
 static int wait_for(pid_t program) {
     int status = 0;
     while (waitpid(program, &status, 0) < 0 && errno == EINTR)
-        if (command_signal() == SIGTERM) // A terminal sends SIGINT to both.
+        if (interrupt_signal() == SIGTERM) // A terminal sends SIGINT to both.
             kill(program, SIGTERM);
     return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 bool child_run(const child_request *asked, exit_code *code) {
-    command_catch_signals();
+    interrupts_catch();
     pid_t program = 0;
     const int error =
         posix_spawnp(&program, asked->program[0], NULL, NULL, asked->program, environ);

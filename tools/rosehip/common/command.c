@@ -1,20 +1,9 @@
-// Exit codes, error messages and signals for every command.
 #include "common/command.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/clock.h"
-#include "base/util.h"
-
-static atomic_int latest_signal;
 
 exit_code command_report(rh_status status) {
     if (status == RH_OK)
@@ -49,31 +38,6 @@ error_t command_option_result(const struct argp_state *state, int key, const cha
     return EINVAL;
 }
 
-// `timeout` and shells send one signal twice, so only a later one means "stop at once".
-static void note_signal(int number) {
-    static _Atomic uint64_t first_time;
-    if (atomic_exchange(&latest_signal, number) == 0) {
-        first_time = rh_now();
-    } else if (number != SIGPIPE && first_time != 0 && rh_now() > first_time + RH_SECOND) {
-        signal(number, SIG_DFL);
-        raise(number);
-    }
-}
-
-void command_catch_signals(void) {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
-    const struct sigaction action = {.sa_handler = note_signal};
-    for (size_t i = 0; i < RH_COUNT(numbers); i++) {
-        struct sigaction before;
-        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(numbers[i], &action, NULL); // What nohup ignores stays ignored.
-    }
-}
-
-int command_signal(void) {
-    return latest_signal;
-}
-
 static void *require_memory(void *block) {
     if (block == NULL)
         exit((int)command_report(rh_fail(RH_NO_MEMORY, "out of memory")));
@@ -89,24 +53,4 @@ void *command_grow(void *items, size_t count, size_t item_bytes) {
         items = require_memory(reallocarray(items, count > 0 ? 2 * count : 1, item_bytes));
     memset((char *)items + count * item_bytes, 0, item_bytes);
     return items;
-}
-
-rh_status command_tree_path(const char *relative, char *path, size_t size) {
-    char self[PATH_MAX];
-    if (realpath("/proc/self/exe", self) == NULL)
-        return rh_fail(RH_SYSTEM_ERROR, "cannot find this program's file: %s", strerror(errno));
-    if ((size_t)snprintf(path, size, "%s/%s", dirname(dirname(self)), relative) >= size)
-        return rh_fail(RH_SYSTEM_ERROR, "the path of %s is too long", relative);
-    return RH_OK;
-}
-
-rh_status command_load_plug_in(const char *name, const char *symbol, void **address) {
-    char relative[64];
-    char path[PATH_MAX];
-    snprintf(relative, sizeof relative, "lib/rosehip/%s.so", name);
-    RH_TRY(command_tree_path(relative, path, sizeof path));
-    void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-    if (library == NULL || (*address = dlsym(library, symbol)) == NULL)
-        return rh_fail(RH_NOT_FOUND, "cannot load %s", dlerror());
-    return RH_OK;
 }

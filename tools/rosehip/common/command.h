@@ -1,4 +1,4 @@
-// What every command shares: its exit codes, its way of failing, and stopping on a signal.
+// How every command fails: its exit codes and its messages.
 #pragma once
 
 #include <argp.h>
@@ -30,26 +30,10 @@ rh_status command_fail_in(rh_status status, const char *format, ...)
 error_t command_option_result(const struct argp_state *state, int key, const char *text,
                               rh_status status);
 
-// From here on, an interrupt, a termination, a hang-up or a closed pipe only interrupts system
-// calls, so that the command can save its work. Another, a second later, ends the program.
-void command_catch_signals(void);
-// The latest of those signals, or 0.
-int command_signal(void);
-
-static inline bool command_interrupted(void) {
-    return command_signal() != 0;
-}
-
 // Gives `count` zeroed items, or ends the program: the tool's own tables are small.
 void *command_allocate(size_t count, size_t item_bytes) __attribute__((returns_nonnull));
 // Adds one zeroed item to `items`, likewise.
 void *command_grow(void *items, size_t count, size_t item_bytes) __attribute__((returns_nonnull));
-
-// Gives the path of a file in the tree that this program runs from, as in "lib/libamdhip64.so.7".
-rh_status command_tree_path(const char *relative, char *path, size_t size);
-
-// Loads lib/rosehip/NAME.so of that tree, and gives the address of one of its symbols.
-rh_status command_load_plug_in(const char *name, const char *symbol, void **address);
 
 exit_code info_main(int argc, char **argv);
 exit_code bench_main(int argc, char **argv);

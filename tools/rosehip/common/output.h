@@ -10,8 +10,8 @@
 typedef struct {
     FILE *file;
     char path[PATH_MAX];
-    char draft[PATH_MAX +
-               32]; // Empty when the path is a pipe or a device, which is written in place.
+    // Empty when the path is a pipe or a device, which is written in place.
+    char draft[PATH_MAX + 32];
 } output;
 
 // Fails if output_open would. Call it before long work whose result could not be kept.

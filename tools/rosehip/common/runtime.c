@@ -4,12 +4,13 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/util.h"
-#include "common/command.h"
 #include "common/libc_runtime.h"
+#include "common/tree.h"
 
 runtime_table runtime;
 
@@ -50,7 +51,7 @@ static rh_status load_cuda(void) {
 
 static rh_status load_own(void) {
     char path[PATH_MAX];
-    RH_TRY(command_tree_path("lib/libamdhip64.so.7", path, sizeof path));
+    RH_TRY(tree_path("lib/libamdhip64.so.7", path, sizeof path));
     return load(path);
 }
 

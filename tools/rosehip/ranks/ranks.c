@@ -6,6 +6,7 @@
 
 #include "common/command.h"
 #include "common/machine.h"
+#include "common/tree.h"
 #include "results/json.h"
 
 rank_place ranks = {.count = 1};
@@ -17,7 +18,7 @@ rh_status ranks_start(void) {
     if (size == NULL || strcmp(size, "1") == 0)
         return RH_OK;
     void *found = NULL;
-    const rh_status status = command_load_plug_in("mpi", "rosehip_rank_transport", &found);
+    const rh_status status = tree_load_plug_in("mpi", "rosehip_rank_transport", &found);
     if (status != RH_OK)
         return command_fail_in(status, "running under mpirun needs a rosehip built with Open MPI");
     transport = found;
@@ -30,8 +31,7 @@ rh_status ranks_pick_device(value_list *devices) {
         return RH_OK;
     if ((size_t)ranks.local_rank >= devices->count)
         return rh_fail(RH_NO_DEVICE,
-                       "rank %d has no device: its host has more ranks than the %zu "
-                       "of those",
+                       "rank %d has no device: its host has more ranks than devices (%zu)",
                        ranks.rank, devices->count);
     devices->items[0] = devices->items[ranks.local_rank];
     devices->count = 1;
@@ -76,10 +76,10 @@ rh_status ranks_gather(results *all) {
         return RH_OK;
     }
     rh_status status = RH_OK;
+    // After a failure the others must still be heard, or they would wait for ever.
     for (int rank = 1; rank < ranks.count; rank++)
         if (receive_results(rank, all) != RH_OK)
-            status =
-                RH_SYSTEM_ERROR; // The others must still be heard, or they would wait for ever.
+            status = RH_SYSTEM_ERROR;
     return status;
 }
 

@@ -104,8 +104,7 @@ static bool write_by_size(const result_run *run, figure_fn *figure, const char *
         fprintf(script, ", '%s' %" PRIu64, format_size(size).text, size);
     fputs(")\n", script);
     fprintf(script,
-            "set logscale x 2\nset logscale y\nset ytics format "
-            "'%%g'\n"
+            "set logscale x 2\nset logscale y\nset ytics format '%%g'\n"
             "set offsets graph 0.03, graph 0.03, 0, 0\nset autoscale xfix\n"
             "set grid linecolor '#bbbbbb' dashtype solid\nset xlabel 'size'\nset ylabel '%s'\n"
             "set key outside right top Left reverse spacing 1.4\nplot ",

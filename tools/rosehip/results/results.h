@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "common/device.h"
+#include "common/text.h"
 #include "common/values.h"
 
 #define MAX_SAMPLES 99
@@ -95,9 +96,6 @@ result_row *run_add_row(result_run *run);
 void run_add_failure(result_run *run, const char *workload, const char *label, const char *reason);
 void results_finish(results *all);
 
-// Stores text as one printable line of valid UTF-8, cut to fit.
-void text_set(char *text, size_t size, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
 #define FACT_SET(run, name, ...) text_set((run)->facts[FACT_##name], FACT_BYTES, __VA_ARGS__)
 
 // Records this host, and the device.

@@ -6,7 +6,7 @@
 
 #include "base/util.h"
 #include "common/memory.h"
-#include "results/results.h"
+#include "common/text.h"
 
 // From the C++ library, whose header is not C.
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);

@@ -34,8 +34,7 @@ static const struct argp_option option_table[] = {
 
 static const char documentation[] =
     "Soaks devices with copies of random kinds, sizes, offsets and shapes from several threads, "
-    "and "
-    "checks every byte. A mismatch gives the address, the bits and a command that repeats the "
+    "and checks every byte. A mismatch gives the address, the bits and a command that repeats the "
     "copy.\v"
     "A host with no GPU fails, unless a CPU device is asked for. Under mpirun, each rank takes one "
     "device of its host, and rank 0 merges the results.\n"

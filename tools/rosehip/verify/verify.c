@@ -10,6 +10,7 @@
 #include "base/settings.h"
 #include "common/command.h"
 #include "common/device.h"
+#include "common/interrupts.h"
 #include "common/machine.h"
 #include "common/pattern.h"
 #include "common/team.h"
@@ -51,7 +52,7 @@ static rh_status run_thread(void *context, uint32_t index) {
     tested_device *device = &all->devices[index / all->options->threads];
     soak *self = &all->threads[index];
     rh_status status = CALL(SetDevice, (device->ordinal));
-    while (status == RH_OK && !device->failed && !command_interrupted() &&
+    while (status == RH_OK && !device->failed && !interrupt_came() &&
            (self->rounds == 0 || seconds_now() < all->end))
         status = soak_round(self);
     if (status != RH_OK)
@@ -167,7 +168,7 @@ static rh_status test_host(verify_options *options, results *out) {
 static void print_results(const results *all) {
     FOR_EACH_RUN (run, all)
         if (run->rows->sides[SIDE_ROSEHIP].state == OUTCOME_MEASURED)
-            printf("%s %s (%s): %s GB checked\n", command_interrupted() ? "Interrupted" : "Passed",
+            printf("%s %s (%s): %s GB checked\n", interrupt_came() ? "Interrupted" : "Passed",
                    run_name(run).text, run->facts[FACT_DEVICE_NAME],
                    format_figure((double)run->rows->bytes * 1e-9).text);
     fleet_print_failures(all);
@@ -180,7 +181,7 @@ exit_code verify_main(int argc, char **argv) {
     const rh_status started = ranks_start();
     if (started != RH_OK)
         return command_report(started);
-    command_catch_signals();
+    interrupts_catch();
     if (ranks.rank == 0)
         printf("Soaking for %g s, with seed %" PRIu64 ".\n", options.seconds, options.seed);
     fflush(stdout);
@@ -191,7 +192,7 @@ exit_code verify_main(int argc, char **argv) {
         print_results(&all);
     if (results_have_failure(&all))
         code = EXIT_FINDING;
-    else if (command_interrupted())
+    else if (interrupt_came())
         code = EXIT_INTERRUPTED;
     results_finish(&all);
     ranks_finish();

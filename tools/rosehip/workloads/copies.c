@@ -1,6 +1,6 @@
 // Workloads that time a series of copies or fills.
 #include "base/util.h"
-#include "common/command.h"
+#include "common/tree.h"
 #include "workloads/timing.h"
 #include "workloads/transfer.h"
 
@@ -364,7 +364,7 @@ rh_status copy_through_symbol(const trial *run, sample *out) {
     if (!runtime.is_rosehip)
         return rh_fail(RH_NOT_SUPPORTED, "the variable is built only for rosehip");
     void *exported = NULL;
-    RH_TRY(command_load_plug_in("counter", "rosehip_symbol", &exported));
+    RH_TRY(tree_load_plug_in("counter", "rosehip_symbol", &exported));
     symbol = *(void **)exported;
     return time_scattered(run, issue_through_symbol, out);
 }

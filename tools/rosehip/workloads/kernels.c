@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 
-#include "common/command.h"
+#include "common/tree.h"
 #include "workloads/timing.h"
 
 #define KERNEL_NAME "rosehip_count"
@@ -27,7 +27,7 @@ static rh_status load_ptx(void) {
     RH_TRY(runtime_find(RTLD_DEFAULT, "cudaLibraryLoadFromFile", &load));
     RH_TRY(runtime_find(RTLD_DEFAULT, "cudaLibraryGetKernel", &get_kernel));
     char path[PATH_MAX];
-    RH_TRY(command_tree_path("lib/rosehip/counter.ptx", path, sizeof path));
+    RH_TRY(tree_path("lib/rosehip/counter.ptx", path, sizeof path));
     void *library = NULL;
     RH_TRY(runtime_status(load(&library, path, NULL, NULL, 0, NULL, NULL, 0),
                           "cudaLibraryLoadFromFile"));
@@ -37,7 +37,7 @@ static rh_status load_ptx(void) {
 static rh_status load_plug_in(void) {
     if (!runtime.is_rosehip)
         return rh_fail(RH_NOT_SUPPORTED, "the kernel is built only for rosehip and for CUDA");
-    return command_load_plug_in("counter", KERNEL_NAME, &kernel);
+    return tree_load_plug_in("counter", KERNEL_NAME, &kernel);
 }
 
 static rh_status launch(probe *self) {
