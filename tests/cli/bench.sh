@@ -25,6 +25,8 @@ holds chosen.json "$names == [\"large pinned>device 4096\", \"large pinned>devic
   \"large pinned>device 20480\", \"latency pinned>device 1024\"]"
 holds chosen.json "$rows | all(.rosehip.seconds | length == 2)"
 
+ROSEHIP_DEVICES=cpu:4 exits 0 rosehip bench -q -n ' 1' -w memset --case 1D -s '65, 536' -d 0,2-3 --json some.json
+holds some.json "[.runs[].facts.device] == [\"0\", \"2\", \"3\"] and [${rows}[].size] == [65, 536]"
 ROSEHIP_DEVICES=cpu:2 exits 0 rosehip bench -q -w alloc --case managed -d all --cores 1 --busy \
   --direct --json both.json
 holds both.json '[.runs[].facts | [.device, .cpus]] == [["0", "1"], ["1", "1"]]'

@@ -16,6 +16,7 @@ has 'faster matrix pageable>device 4K'
 exits 0 rosehip compare sample.json new.json --threshold 150%
 changed "$upload.seconds |= map(. * 1.05)"
 exits 0 rosehip compare sample.json new.json
+exits 1 rosehip compare sample.json new.json --threshold '2.5 %'
 changed "$upload.seconds = [0.7e-6, 1.3e-6, 2e-6]" # Slower, but within its own noise.
 exits 0 rosehip compare sample.json new.json
 changed "$upload = {failed: \"wrong bytes\"}"

@@ -63,6 +63,10 @@ int main(int argc, char **argv) {
     static const struct argp parser = {
         .parser = parse_option, .args_doc = "COMMAND [ARGUMENT...]", .doc = documentation};
     argp_err_exit_status = EXIT_BAD_INPUT;
+    // argp's own short form is -?. Further along, -h may be meant for a program that is being run.
+    for (int i = 1; i < argc && i <= 2; i++)
+        if (strcmp(argv[i], "-h") == 0)
+            argv[i] = "--help";
     invocation chosen = {0};
     if (argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &chosen) != 0 || !chosen.command)
         return EXIT_BAD_INPUT;

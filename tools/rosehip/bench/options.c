@@ -12,7 +12,6 @@
 #define SAMPLES 5
 #define QUICK_SAMPLES 3
 #define TIMEOUT_SECONDS 120
-#define MOST_WORKLOADS 32
 
 enum {
     KEY_FROM = 256,
@@ -40,7 +39,7 @@ static const struct argp_option option_table[] = {
     {NULL, 0, NULL, 0, "Where and how:", 2},
     {"baseline", 'b', "RUNTIME", 0,
      "Measure 'cuda', the libamdhip64 at a path or 'libc', turn about", 0},
-    {"devices", 'd', "LIST", 0, "Device numbers, or 'all', one after another (default 0)", 0},
+    {"devices", 'd', "LIST", 0, "Such as 0,2-3, or 'all', one after another (default 0)", 0},
     {"numa", KEY_NUMA, "LIST", 0, "Bind threads and memory to each of these nodes in turn", 0},
     {"cores", KEY_CORES, "COUNT", 0, "Run on so many cores only", 0},
     {"busy", KEY_BUSY, NULL, 0, "Keep every core busy with a thread that spins", 0},
@@ -64,10 +63,14 @@ static const char documentation[] =
     "  3 could not run, 130 interrupted (what was measured is saved)";
 
 typedef struct {
+    bool named;
+    value_list sizes;
+} workload_choice;
+
+typedef struct {
     bench_options *options;
     bool any_named;
-    bool named[MOST_WORKLOADS];
-    value_list own_sizes[MOST_WORKLOADS];
+    workload_choice *each; // For each workload.
     value_list sizes;
     kind_set from;
     kind_set to;
@@ -99,8 +102,8 @@ static rh_status take_workload(char *item, void *context) {
             continue;
         if (item != NULL && workloads[i].sizes == NULL)
             return rh_fail(RH_BAD_ARGUMENT, "'%s' takes no size", name);
-        chosen->named[i] = chosen->any_named = true;
-        return item != NULL ? parse_sizes(item, &chosen->own_sizes[i]) : RH_OK;
+        chosen->each[i].named = chosen->any_named = true;
+        return item != NULL ? parse_sizes(item, &chosen->each[i].sizes) : RH_OK;
     }
     return rh_fail(RH_BAD_ARGUMENT, "there is no workload '%s'; --help lists them", name);
 }
@@ -117,7 +120,7 @@ static void plan_workload(const selection *chosen, size_t index) {
     bench_options *options = chosen->options;
     const workload *load = &workloads[index];
     value_list sizes =
-        chosen->own_sizes[index].count > 0 ? chosen->own_sizes[index] : chosen->sizes;
+        chosen->each[index].sizes.count > 0 ? chosen->each[index].sizes : chosen->sizes;
     if (load->sizes == NULL)
         sizes = (value_list){.count = 1};
     else if (sizes.count == 0)
@@ -140,7 +143,7 @@ static bool is_default(const bench_options *options, const workload *load) {
 static void finish(const selection *chosen, const struct argp_state *state) {
     bench_options *options = chosen->options;
     for (size_t i = 0; workloads[i].name != NULL; i++)
-        if (chosen->any_named ? chosen->named[i] : is_default(options, &workloads[i]))
+        if (chosen->any_named ? chosen->each[i].named : is_default(options, &workloads[i]))
             plan_workload(chosen, i);
     if (options->row_count == 0)
         argp_error(state, "no row matches all of --workloads, --kinds, --from, --to and --case");
@@ -267,6 +270,10 @@ void bench_options_parse(int argc, char **argv, bench_options *options) {
                                        .doc = documentation,
                                        .help_filter = extend_help};
     *options = (bench_options){.timeout_seconds = TIMEOUT_SECONDS};
-    selection chosen = {.options = options};
+    size_t count = 0;
+    while (workloads[count].name != NULL)
+        count++;
+    selection chosen = {.options = options, .each = command_allocate(count, sizeof *chosen.each)};
     argp_parse(&parser, argc, argv, 0, NULL, &chosen);
+    free(chosen.each);
 }

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
@@ -17,10 +18,11 @@
 // Beyond any device's memory, and far from overflowing when multiplied by a count.
 #define LARGEST_SIZE (1024 * RH_GIB)
 #define RANGE_STEP 4
+#define BLANKS " \t\r\n"
 #define LONGEST_SECONDS (365 * 24 * 3600.0)
 
 static char *trim(char *text) {
-    text += strspn(text, " \t");
+    text += strspn(text, BLANKS);
     size_t length = strlen(text);
     while (length > 0 && isspace((unsigned char)text[length - 1]))
         text[--length] = '\0';
@@ -50,25 +52,36 @@ static rh_status list_append(value_list *list, uint64_t value) {
     return RH_OK;
 }
 
+static bool is_blank(const char *text) {
+    return text[strspn(text, BLANKS)] == '\0';
+}
+
 rh_status parse_number(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
     char *end = NULL;
     errno = 0;
     *number = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end != '\0' || errno != 0 || *number < least ||
-        *number > most)
+    if (!isdigit((unsigned char)text[strspn(text, BLANKS)]) || !is_blank(end) || errno != 0 ||
+        *number < least || *number > most)
         return rh_fail(RH_BAD_ARGUMENT, "'%s' is not a whole number from %" PRIu64 " to %" PRIu64,
                        text, least, most);
     return RH_OK;
 }
 
-static rh_status take_number(char *item, void *list) {
-    uint64_t number = 0;
-    RH_TRY(parse_number(item, 0, INT_MAX, &number));
-    return list_append(list, number);
+static rh_status take_numbers(char *item, void *list) {
+    char *dash = strchr(item + 1, '-');
+    if (dash != NULL)
+        *dash = '\0';
+    uint64_t first = 0;
+    uint64_t last = 0;
+    RH_TRY(parse_number(item, 0, INT_MAX, &first));
+    RH_TRY(parse_number(dash != NULL ? dash + 1 : item, first, INT_MAX, &last));
+    while (first <= last)
+        RH_TRY(list_append(list, first++));
+    return RH_OK;
 }
 
 rh_status parse_numbers(const char *text, value_list *list) {
-    return list_for_each(text, take_number, list);
+    return list_for_each(text, take_numbers, list);
 }
 
 rh_status parse_size(const char *text, uint64_t *size) {
@@ -83,7 +96,7 @@ rh_status parse_size(const char *text, uint64_t *size) {
 }
 
 static rh_status take_sizes(char *item, void *list) {
-    // "1,000" and "1,024K" are one size to some users, and would be two here.
+    // It would be the end of a size such as 1,048,576.
     if (item[0] == '0' && isdigit((unsigned char)item[1]))
         return rh_fail(RH_BAD_ARGUMENT, "'%s' starts with 0: a comma separates sizes", item);
     char *dots = strstr(item, "..");
@@ -100,25 +113,69 @@ static rh_status take_sizes(char *item, void *list) {
     return list_append(list, last);
 }
 
+// "65,536" and "1,5M" are one size to some users, and two to others.
+static bool is_ambiguous(const char *text) {
+    static const char *const shapes[] = {"[1-9]?([0-9])?([0-9]),[0-9][0-9][0-9]*([ a-zA-Z])",
+                                         "[0-9],[0-9]?([0-9])+([ a-zA-Z])"};
+    return fnmatch(shapes[0], text, FNM_EXTMATCH) == 0 ||
+           fnmatch(shapes[1], text, FNM_EXTMATCH) == 0;
+}
+
 rh_status parse_sizes(const char *text, value_list *list) {
+    if (is_ambiguous(text))
+        return rh_fail(RH_BAD_ARGUMENT,
+                       "'%s' could be one size or two: a comma separates sizes, so write one as "
+                       "65536 or 1.5M, and two with a space after the comma",
+                       text);
     return list_for_each(text, take_sizes, list);
 }
 
-rh_status parse_duration(const char *text, double *seconds) {
+// Takes the letters at `*text`, and gives the seconds in that unit or 0.
+static double take_time_unit(const char **text) {
     static const struct {
-        const char *name;
+        const char *names;
         double seconds;
-    } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
-    char *unit = NULL;
-    const double number = strtod(text, &unit);
-    unit += strspn(unit, " ");
-    for (size_t i = 0; i < RH_COUNT(units); i++) {
-        *seconds = number * units[i].seconds;
-        if (strcasecmp(unit, units[i].name) == 0 && *seconds > 0 && *seconds <= LONGEST_SECONDS)
-            return RH_OK;
+    } units[] = {{"ms", 1e-3},
+                 {"?(s|sec?(ond)?(s))", 1},
+                 {"m?(in?(ute)?(s))", 60},
+                 {"h?(?(ou)r?(s))", 3600},
+                 {"d?(ay?(s))", 24 * 3600}};
+    char name[16] = "";
+    int length = 0;
+    (void)sscanf(*text, " %15[a-zA-Z]%n", name, &length);
+    *text += length;
+    for (size_t i = 0; i < RH_COUNT(units); i++)
+        if (fnmatch(units[i].names, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+            return length > 0 || is_blank(*text) ? units[i].seconds : 0;
+    return 0;
+}
+
+rh_status parse_duration(const char *text, double *seconds) {
+    bool sound = true;
+    *seconds = 0;
+    for (const char *rest = text; sound && !is_blank(rest);) {
+        char *end = NULL;
+        const double number = strtod(rest, &end);
+        // In "1h30" the second number is no more seconds than minutes.
+        sound = end != rest && number >= 0 && (rest == text || !is_blank(end));
+        rest = end;
+        const double unit = take_time_unit(&rest);
+        sound &= unit > 0;
+        *seconds += number * unit;
     }
-    return rh_fail(RH_BAD_ARGUMENT, "'%s' is not a time such as 30s, 10m or 2h, up to a year",
+    if (sound && *seconds > 0 && *seconds <= LONGEST_SECONDS)
+        return RH_OK;
+    return rh_fail(RH_BAD_ARGUMENT, "'%s' is not a time such as 30s, 10m or 1h30m, up to a year",
                    text);
+}
+
+rh_status parse_percentage(const char *text, double *fraction) {
+    char *end = NULL;
+    *fraction = strtod(text, &end) / 100;
+    const char *sign = end + strspn(end, BLANKS);
+    if (end != text && is_blank(sign + (*sign == '%')) && *fraction >= 0 && isfinite(*fraction))
+        return RH_OK;
+    return rh_fail(RH_BAD_ARGUMENT, "'%s' is not a percentage such as 10 or 2.5%%", text);
 }
 
 short_text format_size(uint64_t size) {

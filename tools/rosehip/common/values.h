@@ -26,13 +26,15 @@ typedef rh_status item_fn(char *item, void *context);
 rh_status list_for_each(const char *text, item_fn *take, void *context);
 
 rh_status parse_number(const char *text, uint64_t least, uint64_t most, uint64_t *number);
-// Appends "0,2".
+// Appends "0,2,4-7".
 rh_status parse_numbers(const char *text, value_list *list);
 rh_status parse_size(const char *text, uint64_t *size);
 // Appends "4K,1M,64M..1G", where a range rises by a factor of 4.
 rh_status parse_sizes(const char *text, value_list *list);
-// Takes "90", "1.5s", "10m" or "2h".
+// Takes "90", "1.5s", "10 minutes" or "1h30m".
 rh_status parse_duration(const char *text, double *seconds);
+// Takes "10" or "2.5%".
+rh_status parse_percentage(const char *text, double *fraction);
 
 // The shortest exact form, which parse_size takes back: "256M", "100003".
 short_text format_size(uint64_t size);

@@ -6,7 +6,7 @@
 #include "results/figures.h"
 #include "results/json.h"
 
-#define DEFAULT_PERCENT 10
+#define DEFAULT_THRESHOLD 0.1
 #define UNMATCHED_SHOWN 5
 
 static const struct argp_option option_table[] = {
@@ -26,18 +26,12 @@ static const char documentation[] =
 
 typedef struct {
     const char *paths[2];
-    uint64_t percent;
+    double threshold; // A fraction.
     size_t compared;
     size_t regressions;
     size_t improvements;
     size_t unmatched;
 } comparison;
-
-static rh_status take_threshold(char *text, uint64_t *percent) {
-    if (*text != '\0' && text[strlen(text) - 1] == '%')
-        text[strlen(text) - 1] = '\0';
-    return parse_number(text, 0, 1000, percent);
-}
 
 static error_t parse_option(int key, char *text, struct argp_state *state) {
     comparison *self = state->input;
@@ -47,8 +41,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
     }
     if (key == ARGP_KEY_END && state->arg_num < 2)
         argp_error(state, "two files are needed, OLD and NEW");
-    return command_option_result(state, key, text,
-                                 key == 't' ? take_threshold(text, &self->percent) : RH_NOT_FOUND);
+    return command_option_result(
+        state, key, text, key == 't' ? parse_percentage(text, &self->threshold) : RH_NOT_FOUND);
 }
 
 static void compare_times(comparison *self, const result_row *old, const result_row *new) {
@@ -57,9 +51,8 @@ static void compare_times(comparison *self, const result_row *old, const result_
     // A quick run copies fewer rows of a pitched case than a full one.
     for (uint32_t i = 0; i < after.sample_count && old->bytes > 0 && new->bytes > 0; i++)
         after.seconds[i] *= (double)old->bytes / (double)new->bytes;
-    const double threshold = (double)self->percent / 100;
-    const bool slower = outcome_is_slower(&after, before, threshold);
-    if (!slower && !outcome_is_slower(before, &after, threshold))
+    const bool slower = outcome_is_slower(&after, before, self->threshold);
+    if (!slower && !outcome_is_slower(before, &after, self->threshold))
         return;
     self->regressions += slower;
     self->improvements += !slower;
@@ -154,7 +147,7 @@ exit_code compare_main(int argc, char **argv) {
                                        .parser = parse_option,
                                        .args_doc = "OLD NEW",
                                        .doc = documentation};
-    comparison self = {.percent = DEFAULT_PERCENT};
+    comparison self = {.threshold = DEFAULT_THRESHOLD};
     argp_parse(&parser, argc, argv, 0, NULL, &self);
     results old = {0};
     results new = {0};

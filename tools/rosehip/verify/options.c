@@ -20,7 +20,7 @@ enum { KEY_SEED = 256, KEY_LARGEST, KEY_EXPECT, KEY_CPU, KEY_DIRECT };
 
 static const struct argp_option option_table[] = {
     {"duration", 't', "TIME", 0, "How long to soak, as in 30s, 10m or 2h (default 10s)", 0},
-    {"devices", 'd', "LIST", 0, "Device numbers (default: all, at once)", 0},
+    {"devices", 'd', "LIST", 0, "Such as 0,2-3 (default: all, at once)", 0},
     {"threads", 'j', "COUNT", 0, "Threads for each device (default 4)", 0},
     {"kinds", 'k', "LIST", 0, "Of device, pageable, pinned, registered (the default) and managed",
      0},
