@@ -24,8 +24,10 @@ FAULTS
 FAULT=hang exits 1 rosehip bench -q -w large:4K --from pinned --baseline "$FAULTY" --timeout 2s
 has 'no result within --timeout, 2 s'
 
-FAULT="exit" exits 1 "${two_rows[@]}"
+FAULT="exit" exits 1 "${two_rows[@]}" --json exit.json
 has 'baseline FAILED at exit: the process exited with status 9'
+holds exit.json '.runs[0].rows[-1] | .baseline.failed and (.rosehip.failed | not)'
+exits 0 rosehip compare drop.json exit.json --threshold 1e9
 
 exits 3 rosehip bench --baseline ./missing.so
 has 'the baseline: cannot load ./missing.so'

@@ -22,6 +22,9 @@ exits 0 rosehip compare sample.json new.json
 changed "$upload = {failed: \"wrong bytes\"}"
 exits 1 rosehip compare sample.json new.json
 has 'FAILED matrix pageable>device 4K: wrong bytes'
+changed '.runs[0].rows += [.runs[0].rows[4] | .workload = "exit"]'
+exits 1 rosehip compare sample.json new.json
+has 'FAILED exit .*wrong bytes'
 changed '.runs += [.runs[0] | .facts.device = "1"]'
 exits 1 rosehip compare new.json sample.json
 has '^MISSING node7, device 1'

@@ -198,7 +198,7 @@ static void finish_sides(session *self) {
     for (side_index i = 0; i < self->side_count; i++) {
         if (side_finish(&self->sides[i]) == RH_OK)
             continue;
-        run_add_failure(self->run, "exit", side_names[i], rh_failure_text());
+        run_add_failure(self->run, i, "exit", side_names[i], rh_failure_text());
         if (self->live)
             printf("%s FAILED at exit: %s\n", side_names[i], rh_failure_text());
     }

@@ -17,8 +17,8 @@ static const struct argp_option option_table[] = {
 static const char documentation[] =
     "Lists the rows whose time changed beyond both the threshold and the noise, between two files "
     "of 'rosehip bench --json'.\v"
-    "A row that is slower, or that no longer works, is a regression. So is a device that only OLD "
-    "has.\n"
+    "A row that is slower, no longer works, or is new and fails is a regression. So is a device "
+    "that only OLD has.\n"
     "\nExamples:\n"
     "  rosehip compare before.json after.json\n"
     "\nExit status:\n"
@@ -61,6 +61,13 @@ static void compare_times(comparison *self, const result_row *old, const result_
            row_unit(old), format_figure(outcome_median(before) / outcome_median(&after)).text);
 }
 
+static void report_broken(comparison *self, const result_row *row) {
+    const outcome *own = &row->sides[SIDE_ROSEHIP];
+    self->regressions++;
+    printf(" %s %s: %s\n", own->state == OUTCOME_FAILED ? "FAILED" : "SKIPPED", row_name(row).text,
+           own->reason);
+}
+
 static void compare_rows(comparison *self, const result_row *old, const result_row *new) {
     const outcome_state before = old->sides[SIDE_ROSEHIP].state;
     const outcome *after = &new->sides[SIDE_ROSEHIP];
@@ -68,9 +75,7 @@ static void compare_rows(comparison *self, const result_row *old, const result_r
     if (before == OUTCOME_MEASURED && after->state == OUTCOME_MEASURED) {
         compare_times(self, old, new);
     } else if (after->state > before) {
-        self->regressions++;
-        printf(" %s %s: %s\n", after->state == OUTCOME_FAILED ? "FAILED" : "SKIPPED",
-               row_name(new).text, after->reason);
+        report_broken(self, new);
     } else if (after->state == OUTCOME_MEASURED) {
         self->improvements++;
         printf(" works now %s\n", row_name(new).text);
@@ -88,6 +93,14 @@ static void list_unmatched(comparison *self, const result_run *own, const result
     self->unmatched += count;
 }
 
+// A crash at exit is a row that only the run which had it has.
+static void list_new_failures(comparison *self, const result_run *old, const result_run *new) {
+    for (size_t i = 0; i < new->row_count; i++)
+        if (new->rows[i].sides[SIDE_ROSEHIP].state == OUTCOME_FAILED &&
+            run_find_row(old, &new->rows[i], i) == NULL)
+            report_broken(self, &new->rows[i]);
+}
+
 static void compare_runs(comparison *self, const result_run *old, const result_run *new) {
     puts(run_name(new).text);
     for (fact i = 0; i < FACT_COUNT; i++)
@@ -98,6 +111,7 @@ static void compare_runs(comparison *self, const result_run *old, const result_r
         if (row != NULL)
             compare_rows(self, &old->rows[i], row);
     }
+    list_new_failures(self, old, new);
     list_unmatched(self, old, new, "OLD");
     list_unmatched(self, new, old, "NEW");
     if (new->interrupted)

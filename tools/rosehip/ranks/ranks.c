@@ -41,7 +41,7 @@ rh_status ranks_pick_device(value_list *devices) {
 void ranks_add_failure(results *all, const char *workload, const char *reason) {
     result_run *run = results_add_run(all);
     FACT_SET(run, HOST, "%s", machine_host_name().text);
-    run_add_failure(run, workload, "start", reason);
+    run_add_failure(run, SIDE_ROSEHIP, workload, "start", reason);
 }
 
 static void send_results(const results *all) {

@@ -23,13 +23,14 @@ result_row *run_add_row(result_run *run) {
     return &run->rows[run->row_count++];
 }
 
-void run_add_failure(result_run *run, const char *workload, const char *label, const char *reason) {
+void run_add_failure(result_run *run, side_index side, const char *workload, const char *label,
+                     const char *reason) {
     result_row *row = run_add_row(run);
-    outcome *own = &row->sides[SIDE_ROSEHIP];
     text_set(row->workload, sizeof row->workload, "%s", workload);
     text_set(row->label, sizeof row->label, "%s", label);
-    text_set(own->reason, sizeof own->reason, "%s", reason);
-    own->state = OUTCOME_FAILED;
+    row->sides[SIDE_ROSEHIP].state = OUTCOME_SKIPPED; // Files have this side in every row.
+    row->sides[side].state = OUTCOME_FAILED;
+    text_set(row->sides[side].reason, sizeof row->sides[side].reason, "%s", reason);
 }
 
 void results_finish(results *all) {

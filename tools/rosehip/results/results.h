@@ -93,7 +93,8 @@ typedef struct {
 result_run *results_add_run(results *all);
 result_row *run_add_row(result_run *run);
 // Adds a row for a failure that belongs to no measurement.
-void run_add_failure(result_run *run, const char *workload, const char *label, const char *reason);
+void run_add_failure(result_run *run, side_index side, const char *workload, const char *label,
+                     const char *reason);
 void results_finish(results *all);
 
 #define FACT_SET(run, name, ...) text_set((run)->facts[FACT_##name], FACT_BYTES, __VA_ARGS__)
