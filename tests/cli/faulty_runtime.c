@@ -49,6 +49,8 @@ hipError_t hipMemcpyAsync(void *dst, const void *src, size_t size, hipMemcpyKind
 
 // The host can reach the memory of a CPU device.
 hipError_t hipMemcpy(void *dst, const void *src, size_t size, hipMemcpyKind kind) {
+    if (fault_is("stall"))
+        hang();
     const hipError_t error = REAL(hipMemcpy)(dst, src, size, kind);
     if (fault_is("flip") && size % 7 == 3 && hipDeviceSynchronize() == hipSuccess)
         ((char *)dst)[size / 2] ^= 0x10;

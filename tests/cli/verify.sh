@@ -35,3 +35,10 @@ first=$(mismatch)
 read -ra repeat <<<"${first#*to repeat it: }"
 exits 1 env FAULT=flip LD_PRELOAD="$FAULTY" "${repeat[@]}"
 [[ $first == *'(bits 0x10)'* && $(mismatch) == "$first" ]] || fail "the first was: $first"
+
+# A device that hangs is named. The signal stands for the end of the two minutes' wait.
+FAULT=stall LD_PRELOAD=$FAULTY ROSEHIP_DEVICES=cpu:2 rosehip verify -t 1m --max-size 4K -d 1 >out 2>&1 &
+wait_for hung
+kill -ALRM $!
+wait $! && fail "a hung device passed"
+has '^FAILED .*device 1, UUID .*: it has stopped answering'

@@ -27,6 +27,8 @@ typedef struct {
     int ordinal;
     atomic_bool failed;
     outcome *result; // Its reason belongs to the thread that first sets `failed`.
+    atomic_uint busy_threads;
+    long_text name;
 } tested_device;
 
 typedef struct {
@@ -35,6 +37,8 @@ typedef struct {
     soak *threads; // Those of the first device come first.
     double end;
 } campaign;
+
+static const campaign *_Atomic running; // For the signal handler.
 
 static void note_failure(const campaign *all, tested_device *device, rh_status status,
                          uint64_t seed) {
@@ -51,6 +55,7 @@ static rh_status run_thread(void *context, uint32_t index) {
     const campaign *all = context;
     tested_device *device = &all->devices[index / all->options->threads];
     soak *self = &all->threads[index];
+    device->busy_threads++;
     rh_status status = CALL(SetDevice, (device->ordinal));
     while (status == RH_OK && !device->failed && !interrupt_came() &&
            (self->rounds == 0 || seconds_now() < all->end))
@@ -59,6 +64,7 @@ static rh_status run_thread(void *context, uint32_t index) {
         note_failure(all, device, status, self->seed);
     if ((status = soak_finish(self)) != RH_OK)
         note_failure(all, device, status, self->seed);
+    device->busy_threads--;
     return RH_OK;
 }
 
@@ -85,7 +91,8 @@ static rh_status add_device(int ordinal, results *out, tested_device *device) {
     result_row *row = run_add_row(run);
     text_set(row->workload, sizeof row->workload, WORKLOAD);
     text_set(row->label, sizeof row->label, "soak");
-    *device = (tested_device){.ordinal = ordinal, .result = &row->sides[SIDE_ROSEHIP]};
+    *device = (tested_device){
+        .ordinal = ordinal, .result = &row->sides[SIDE_ROSEHIP], .name = run_name(run)};
     return RH_OK;
 }
 
@@ -105,8 +112,10 @@ static rh_status soak_devices(const verify_options *options, results *out) {
         all.threads[i] =
             (soak){.plan = &options->plan, .seed = options->seed + i % options->threads};
     all.end = seconds_now() + options->seconds;
+    running = &all;
     if (status == RH_OK)
         status = team_run((uint32_t)threads, NULL, run_thread, &all, NULL);
+    running = NULL;
     for (size_t i = 0; i < count && status == RH_OK; i++)
         note_totals(&all.threads[i * options->threads], options->threads, out->runs[i].rows);
     if (status != RH_OK)
@@ -140,10 +149,25 @@ static rh_status find_devices(verify_options *options) {
     return ranks_pick_device(&options->devices);
 }
 
+static void say(const char *text) {
+    (void)!write(STDOUT_FILENO, text, strlen(text));
+}
+
 static void give_up(int signal) {
     (void)signal;
-    static const char text[] = "FAILED: a device has stopped answering\n";
-    (void)!write(STDOUT_FILENO, text, sizeof text - 1);
+    const campaign *all = running;
+    if (all == NULL)
+        say("FAILED: the runtime did not start in time\n");
+    for (size_t i = 0; all != NULL && i < all->options->devices.count; i++) {
+        const tested_device *device = &all->devices[i];
+        if (device->busy_threads == 0 && !device->failed)
+            continue;
+        say("FAILED ");
+        say(device->name.text);
+        say(": ");
+        say(device->failed ? device->result->reason : "it has stopped answering");
+        say("\n");
+    }
     _exit(EXIT_FINDING);
 }
 
