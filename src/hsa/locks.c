@@ -10,11 +10,12 @@
 
 typedef struct {
     rh_allocation range;
-    size_t count;
+    size_t count; // 0 while it is being unregistered.
 } locked_range;
 
 // Not held over unregistering, which waits for the device.
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t range_gone = PTHREAD_COND_INITIALIZER;
 static rh_intervals table;
 
 // Pool memory, and what HIP has registered, need no lock.
@@ -37,12 +38,20 @@ static rh_status add_locked(rh_device *device, void *base, size_t size) {
     return status;
 }
 
+static locked_range *find_settled_locked(const void *base, size_t size) {
+    locked_range *found;
+    while ((found = (locked_range *)rh_intervals_find(&table, base, size)) != NULL &&
+           found->count == 0)
+        pthread_cond_wait(&range_gone, &table_lock);
+    return found;
+}
+
 static rh_status lock(void *base, size_t size) {
     rh_device *device;
     RH_TRY(rh_device_current(&device));
     rh_status status = RH_OK;
     pthread_mutex_lock(&table_lock);
-    locked_range *outer = (locked_range *)rh_intervals_find(&table, base, size);
+    locked_range *outer = find_settled_locked(base, size);
     if (outer != NULL && rh_allocation_holds(&outer->range, base, size))
         outer->count++;
     else if (outer != NULL)
@@ -55,20 +64,25 @@ static rh_status lock(void *base, size_t size) {
     return status;
 }
 
+// It stays in the table meanwhile, or a new lock would take the ending registration for HIP's.
+static rh_status end_range(locked_range *ending) {
+    const rh_status status = rh_host_unregister(ending->range.base);
+    pthread_mutex_lock(&table_lock);
+    rh_intervals_remove(&table, &ending->range);
+    pthread_cond_broadcast(&range_gone);
+    pthread_mutex_unlock(&table_lock);
+    free(ending);
+    return status;
+}
+
 static rh_status unlock(void *address) {
     pthread_mutex_lock(&table_lock);
-    locked_range *found = (locked_range *)rh_intervals_find(&table, address, 1);
+    locked_range *found = find_settled_locked(address, 1);
     const bool last = found != NULL && --found->count == 0;
-    if (last)
-        rh_intervals_remove(&table, &found->range);
     pthread_mutex_unlock(&table_lock);
     if (found == NULL && !is_open_already(address, 1))
         return rh_fail(RH_NOT_REGISTERED, "%p is not locked", address);
-    if (!last)
-        return RH_OK;
-    void *base = found->range.base;
-    free(found);
-    return rh_host_unregister(base);
+    return last ? end_range(found) : RH_OK;
 }
 
 hsa_status_t hsa_amd_memory_lock(void *host_ptr, size_t size, hsa_agent_t *agents, int agent_count,

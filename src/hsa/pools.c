@@ -60,7 +60,7 @@ size_t rh_hsa_pool_bytes(const rh_hsa_pool *pool) {
     return host_bytes;
 }
 
-hsa_amd_memory_pool_access_t rh_hsa_pool_access(const rh_hsa_pool *pool, const rh_device *agent) {
+static hsa_amd_memory_pool_access_t access_of(const rh_hsa_pool *pool, const rh_device *agent) {
     if (pool->device == NULL || pool->device == agent)
         return HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT;
     const bool possible =
@@ -175,7 +175,7 @@ hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent, hsa_amd_memor
     RH_HSA_TRY(rh_agent_find(__func__, agent, &device));
     RH_HSA_TRY(rh_hsa_pool_find(__func__, pool, &found));
     RH_HSA_NEED(value);
-    const hsa_amd_memory_pool_access_t access = rh_hsa_pool_access(&found, device);
+    const hsa_amd_memory_pool_access_t access = access_of(&found, device);
     const bool linked =
         found.device != device && access != HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
     switch (attribute) {

@@ -24,4 +24,3 @@ rh_hsa_pool rh_hsa_pool_of_device(rh_device *device);
 rh_hsa_pool rh_hsa_pool_holding(const rh_allocation *allocation);
 
 size_t rh_hsa_pool_bytes(const rh_hsa_pool *pool);
-hsa_amd_memory_pool_access_t rh_hsa_pool_access(const rh_hsa_pool *pool, const rh_device *agent);

@@ -155,11 +155,15 @@ hsa_status_t hsa_amd_vmem_get_access(void *address, hsa_access_permission_t *acc
         [RH_ACCESS_READ] = HSA_ACCESS_PERMISSION_RO,
         [RH_ACCESS_READ_WRITE] = HSA_ACCESS_PERMISSION_RW,
     };
+    rh_allocation mapping;
     rh_device *device;
-    rh_access found;
-    RH_HSA_TRY(find_mapping(__func__, address, &(rh_allocation){0}));
-    RH_HSA_TRY(rh_agent_find_gpu(__func__, agent, &device));
+    rh_access found = RH_ACCESS_NONE;
+    RH_HSA_TRY(find_mapping(__func__, address, &mapping));
+    RH_HSA_TRY(rh_agent_find(__func__, agent, &device));
     RH_HSA_NEED(access);
-    RH_HSA_TRY(rh_hsa_result(__func__, rh_virtual_get_access(address, device, &found)));
+    if (device == NULL && rh_device_at(mapping.device)->backend->is_host)
+        device = rh_device_at(mapping.device);
+    if (device != NULL)
+        RH_HSA_TRY(rh_hsa_result(__func__, rh_virtual_get_access(address, device, &found)));
     return RH_HSA_PUT(access, hsa_access_permission_t, permissions[found]);
 }

@@ -130,6 +130,31 @@ RH_TEST_ALONE(locks_nest_and_kernels_reach_locked_memory) {
     HSA_OK(hsa_amd_memory_pool_free(pool_block));
 }
 
+static uint8_t *contested;
+static test_gate *stalled;
+
+// The unlock waits for the stalled device, and the lock arrives meanwhile.
+static void unlock_lock_or_release(size_t thread) {
+    test_sleep_ms(20 * (long)thread);
+    if (thread == 0)
+        HSA_OK(hsa_amd_memory_unlock(contested));
+    else if (thread == 1)
+        HSA_OK(hsa_amd_memory_lock(contested, 8192, NULL, 0, &(void *){NULL}));
+    else
+        test_release(stalled);
+}
+
+RH_TEST_ALONE(a_lock_outlasts_another_threads_unlock) {
+    test_hsa();
+    contested = test_map(8192);
+    HSA_OK(hsa_amd_memory_lock(contested, 8192, NULL, 0, &(void *){NULL}));
+    stalled = test_stall(NULL);
+    test_run_threads(unlock_lock_or_release, 3);
+    RH_EXPECT(test_hsa_describe(contested).type == HSA_EXT_POINTER_TYPE_LOCKED,
+              "the lock was lost");
+    HSA_OK(hsa_amd_memory_unlock(contested));
+}
+
 static void note_free(void *ptr, void *seen) {
     *(void **)seen = ptr;
     HSA_EXPECT(hsa_amd_memory_pool_free(ptr), ERROR_INVALID_ALLOCATION);
@@ -197,6 +222,10 @@ RH_TEST_ALONE(hsa_maps_exports_and_imports_physical_memory) {
     HSA_OK(hsa_amd_vmem_retain_alloc_handle(&retained, base + 5));
     RH_EXPECT(access == HSA_ACCESS_PERMISSION_RW && retained.handle == handle.handle,
               "the mapping is described wrongly");
+    HSA_OK(hsa_amd_vmem_get_access(base, &access, hsa->cpu));
+    RH_EXPECT(access == (test_running_on() == TEST_ON_CPU ? HSA_ACCESS_PERMISSION_RW
+                                                          : HSA_ACCESS_PERMISSION_NONE),
+              "the host's access is %d", access);
 
     HSA_EXPECT(hsa_amd_vmem_address_free(base, 2 * MIB), ERROR_RESOURCE_FREE);
     HSA_OK(hsa_amd_vmem_unmap(base, 2 * MIB));
