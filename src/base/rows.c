@@ -1,5 +1,6 @@
 #include "base/rows.h"
 
+#include "base/poison.h"
 #include "base/util.h"
 
 #include <immintrin.h>
@@ -195,7 +196,10 @@ static void gather_and_stream(rh_side dst, rh_side src, size_t width, size_t hei
 }
 
 void rh_rows_copy(rh_side dst, rh_side src, size_t width, size_t height, rh_lines lines) {
-    if (!__builtin_cpu_supports("avx") || (lines == RH_LINES_CACHED && width > WIDEST_CACHED_ROW)) {
+    // A sanitized program's overruns show only in code that is sanitized too, or in its memcpy.
+    const bool must_show = rh_poison_works() && !__has_feature(address_sanitizer);
+    if (must_show || !__builtin_cpu_supports("avx") ||
+        (lines == RH_LINES_CACHED && width > WIDEST_CACHED_ROW)) {
         for (size_t y = 0; y < height; y++)
             memcpy(dst.base + y * dst.pitch, src.base + y * src.pitch, width);
         return;
