@@ -3,13 +3,18 @@
 #include "support/hip_test.h"
 #include "support/model.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #define THREAD_COUNT 64
 #define DEFAULT_SECONDS 3
-// A shorter run ends before the caches have filled.
-#define SECONDS_TO_JUDGE_MEMORY 60
+// A shorter run does too little to show a leak.
+#define SECONDS_TO_JUDGE_MEMORY 20
+// The runtime's idle caches have gone by then.
+#define SETTLING_MS 3000
+// Its spare records level off below this.
+#define MOST_GROWTH (16 * MIB)
 
 static double deadline;
 static uint64_t phase_seed;
@@ -71,26 +76,41 @@ static void work(size_t thread) {
     } while (test_seconds() < deadline && !test_has_complaints());
 }
 
-// Returns the resident size at its end.
-static size_t run_phase(double seconds, uint64_t *seed) {
+static void run_phase(double seconds, uint64_t *seed) {
     deadline = test_seconds() + seconds;
     phase_seed = test_random(seed);
     test_run_threads(work, THREAD_COUNT);
     for (size_t i = 0; i < RH_COUNT(mailboxes); i++)
         check_and_destroy(atomic_exchange(&mailboxes[i], NULL));
     HIP_OK(hipDeviceSynchronize());
+}
+
+static size_t settled_resident_bytes(void) {
+    test_sleep_ms(SETTLING_MS);
+    malloc_trim(0);
     return test_resident_bytes();
 }
 
 RH_TEST_ALONE(sixty_four_threads_keep_their_data_and_leak_nothing) {
     const char *text = getenv("TEST_SECONDS");
     const double seconds = text != NULL ? strtod(text, NULL) : DEFAULT_SECONDS;
+    const bool judges_memory = seconds >= SECONDS_TO_JUDGE_MEMORY && !TEST_SANITIZED;
+    if (judges_memory) { // Or each of malloc's arenas keeps megabytes of this test's own buffers.
+        mallopt(M_TRIM_THRESHOLD, 128 * KIB);
+        mallopt(M_MMAP_THRESHOLD, 32 * MIB);
+    }
     uint64_t seed = test_seed();
-    const size_t early = run_phase(seconds / 4, &seed), descriptors = test_descriptor_count();
-    const size_t late = run_phase(seconds * 3 / 4, &seed);
-    test_note("%zu rounds; %zu MiB resident after a quarter, and %zu MiB at the end", rounds,
-              early / MIB, late / MIB);
+    run_phase(seconds / 4, &seed);
+    const size_t descriptors = test_descriptor_count();
+    const size_t early = judges_memory ? settled_resident_bytes() : 0;
+    run_phase(seconds * 3 / 4, &seed);
     RH_EXPECT(test_descriptor_count() <= descriptors, "descriptors leak");
-    if (seconds >= SECONDS_TO_JUDGE_MEMORY && !TEST_SANITIZED)
-        RH_EXPECT(late < early + early / 4 + 64 * MIB, "memory grows");
+    test_note("%zu rounds", rounds);
+    if (!judges_memory)
+        return;
+    const size_t late = settled_resident_bytes();
+    test_note("%zu rounds; at rest, %zu MiB resident after a quarter, and %zu MiB at the end",
+              rounds, early / MIB, late / MIB);
+    RH_EXPECT(late < early + MOST_GROWTH, "memory grew from %zu to %zu MiB", early / MIB,
+              late / MIB);
 }
