@@ -129,6 +129,10 @@ static rh_status open_on_board(rh_device *device, const rh_board *board, const r
         status = rh_peer_reach(device, view->device);
     if (status == RH_OK)
         status = open_locked(view, token, way, out);
+    if (status == RH_OK) { // The view may be another device's, and a close waits for this one too.
+        const rh_allocation opened = rh_memory_find(*out);
+        rh_memory_lend(&opened, device);
+    }
     release_view_and_unlock(view);
     return status;
 }

@@ -20,13 +20,27 @@ static const hipMemAccessFlags access_flags[] = {
     [RH_ACCESS_READ_WRITE] = hipMemAccessFlagsProtReadWrite,
 };
 
-rh_status rh_hip_read_grant(const hipMemAccessDesc *grant, rh_status bad_device, rh_device **device,
+static rh_status read_grant(const hipMemAccessDesc *grant, rh_status bad_device, rh_device **device,
                             rh_access *access) {
     RH_TRY(rh_hip_location_device(&grant->location, bad_device, device));
     for (*access = RH_ACCESS_NONE; *access <= RH_ACCESS_READ_WRITE; (*access)++)
         if (access_flags[*access] == grant->flags)
             return RH_OK;
     return rh_hip_bad_flags(grant->flags);
+}
+
+rh_status rh_hip_grant_all(const hipMemAccessDesc *grants, size_t count, rh_status bad_device,
+                           rh_hip_grant_fn *apply, void *target) {
+    rh_device *device;
+    rh_access access;
+    RH_NEED(grants);
+    for (size_t i = 0; i < count; i++)
+        RH_TRY(read_grant(&grants[i], bad_device, &device, &access));
+    for (size_t i = 0; i < count; i++) {
+        RH_TRY(read_grant(&grants[i], bad_device, &device, &access));
+        RH_TRY(apply(target, device, access));
+    }
+    return RH_OK;
 }
 
 hipMemAccessFlags rh_hip_access_flags(rh_access access) {

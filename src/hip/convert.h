@@ -56,6 +56,8 @@ rh_status rh_hip_start(void);
 rh_status rh_hip_location_device(const hipMemLocation *location, rh_status bad_device,
                                  rh_device **out);
 
-rh_status rh_hip_read_grant(const hipMemAccessDesc *grant, rh_status bad_device, rh_device **device,
-                            rh_access *access);
+typedef rh_status rh_hip_grant_fn(void *target, rh_device *device, rh_access access);
+// Calls `apply` for each. A bad entry changes nothing, wherever it stands.
+rh_status rh_hip_grant_all(const hipMemAccessDesc *grants, size_t count, rh_status bad_device,
+                           rh_hip_grant_fn *apply, void *target);
 hipMemAccessFlags rh_hip_access_flags(rh_access access);

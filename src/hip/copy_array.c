@@ -1,6 +1,5 @@
 // The copies that name an array among their arguments.
 #include "base/util.h"
-#include "core/array.h"
 #include "hip/shaped.h"
 
 static rh_hip_side in_array(hipArray_const_t array, size_t x, size_t y) {
@@ -87,7 +86,7 @@ static rh_status locate_run(rh_hip_side side, size_t size, const void **out) {
     *out = side.ptr;
     if (side.array == NULL)
         return side.ptr != NULL ? RH_OK : rh_fail(RH_BAD_ARGUMENT, "a side of the copy is NULL");
-    RH_TRY(rh_hip_recode(rh_array_find(side.array, &array), RH_BAD_HANDLE, RH_BAD_ARGUMENT));
+    RH_TRY(rh_hip_copied_array(side.array, &array));
     const rh_side *memory = &array->memory;
     const size_t offset = side.at.y * memory->pitch + side.at.x;
     if (side.at.x > memory->pitch || side.at.y >= rh_max(array->shape.height, 1) ||

@@ -1,6 +1,5 @@
 // Copies of rows and slices, in the runtime's, the driver's and the batched forms.
 #include "base/util.h"
-#include "core/array.h"
 #include "hip/shaped.h"
 
 static rh_status copy_2d(void *dst, size_t dst_pitch, const void *src, size_t src_pitch,
@@ -41,7 +40,7 @@ static rh_status count_in_bytes(rh_hip_side *side, size_t *element) {
         return rh_fail(RH_BAD_ARGUMENT, "each side needs either an array or a pointer");
     if (side->array == NULL)
         return RH_OK;
-    RH_TRY(rh_hip_recode(rh_array_find(side->array, &array), RH_BAD_HANDLE, RH_BAD_ARGUMENT));
+    RH_TRY(rh_hip_copied_array(side->array, &array));
     if (*element != 0 && *element != array->shape.element_bytes)
         return rh_fail(RH_BAD_ARGUMENT, "the arrays have elements of %zu and %zu bytes", *element,
                        array->shape.element_bytes);

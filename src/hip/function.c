@@ -102,8 +102,6 @@ static rh_status active_blocks(int *blocks, const void *kernel, int block_size, 
     RH_TRY(rh_device_current(&device));
     RH_NEED(blocks);
     RH_TRY(rh_hip_check_flags(flags, hipOccupancyDisableCachingOverride));
-    if (block_size <= 0)
-        return rh_fail(RH_BAD_ARGUMENT, "blockSize = %d is not above 0", block_size);
     return rh_kernel_get_occupancy(device, kernel, block_size, shared_bytes, blocks);
 }
 

@@ -14,7 +14,7 @@ static rh_status find_pair(int device, int peer, pair *out) {
 }
 
 static bool can_access(pair devices) {
-    return devices.device != devices.peer && rh_peer_possible(devices.device, devices.peer);
+    return rh_peer_possible(devices.device, devices.peer);
 }
 
 hipError_t hipDeviceCanAccessPeer(int *can, int device, int peer) {

@@ -145,6 +145,10 @@ hipError_t hipMemPoolGetAccess(hipMemAccessFlags *flags, hipMemPool_t pool,
     return RH_HIP(RH_OK);
 }
 
+static rh_status grant(void *pool, rh_device *device, rh_access access) {
+    return rh_pool_set_access(pool, device, access);
+}
+
 hipError_t hipMemPoolSetAccess(hipMemPool_t pool, const hipMemAccessDesc *grants, size_t count) {
     rh_pool *found;
     int devices;
@@ -154,11 +158,5 @@ hipError_t hipMemPoolSetAccess(hipMemPool_t pool, const hipMemAccessDesc *grants
     if (count > (size_t)devices)
         return RH_HIP(
             rh_fail(RH_BAD_DEVICE, "count = %zu, but there are %d devices", count, devices));
-    for (size_t i = 0; i < count; i++) {
-        rh_device *device;
-        rh_access access;
-        RH_HIP_TRY(rh_hip_read_grant(&grants[i], RH_BAD_DEVICE, &device, &access));
-        RH_HIP_TRY(rh_pool_set_access(found, device, access));
-    }
-    return RH_HIP(RH_OK);
+    return RH_HIP(rh_hip_grant_all(grants, count, RH_BAD_DEVICE, grant, found));
 }

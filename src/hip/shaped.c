@@ -2,7 +2,6 @@
 #include "hip/shaped.h"
 
 #include "base/util.h"
-#include "core/array.h"
 #include "core/memory.h"
 #include "hip/observed.h"
 
@@ -25,7 +24,7 @@ static size_t offset_of(hipPos at, const rh_side *side) {
 static rh_status place_in_array(const char *name, const rh_hip_side *side, hipExtent extent,
                                 rh_side *out) {
     rh_array *array;
-    RH_TRY(rh_hip_recode(rh_array_find(side->array, &array), RH_BAD_HANDLE, RH_BAD_ARGUMENT));
+    RH_TRY(rh_hip_copied_array(side->array, &array));
     RH_TRY(check_span(name, "bytes", side->at.x, extent.width, array->memory.pitch));
     RH_TRY(check_span(name, "rows", side->at.y, extent.height, rh_max(array->shape.height, 1)));
     RH_TRY(check_span(name, "slices", side->at.z, extent.depth, rh_max(array->shape.depth, 1)));

@@ -1,6 +1,7 @@
 // What the many forms of a 2D or 3D copy have in common.
 #pragma once
 
+#include "core/array.h"
 #include "hip/convert.h"
 
 // One side of a copy: a position in an array, or else in pitched memory.
@@ -11,6 +12,11 @@ typedef struct {
     size_t rows;  // From one slice to the next; 0 when the slices lie back to back.
     hipPos at;    // Its x counts bytes.
 } rh_hip_side;
+
+// For the copies that give RH_BAD_ARGUMENT for a stale or made-up handle.
+static inline rh_status rh_hip_copied_array(hipArray_const_t array, rh_array **out) {
+    return rh_hip_recode(rh_array_find(array, out), RH_BAD_HANDLE, RH_BAD_ARGUMENT);
+}
 
 // The extent's width counts bytes.
 rh_status rh_hip_box_between(const rh_hip_side *dst, const rh_hip_side *src, hipExtent extent,

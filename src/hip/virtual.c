@@ -26,8 +26,6 @@ hipError_t hipMemAddressReserve(void **ptr, size_t size, size_t alignment, void 
                                 unsigned long long flags) {
     RH_HIP_NEED(ptr);
     RH_HIP_TRY(rh_hip_check_flags(flags, 0));
-    if ((alignment & (alignment - 1)) != 0)
-        return RH_HIP(rh_fail(RH_BAD_ARGUMENT, "alignment = %zu is not a power of two", alignment));
     return RH_HIP(rh_virtual_reserve(size, alignment, hint, ptr));
 }
 
@@ -92,20 +90,16 @@ hipError_t hipMemUnmap(void *ptr, size_t size) {
     return RH_HIP(rh_virtual_unmap(ptr, size));
 }
 
+static rh_status grant(void *range, rh_device *device, rh_access access) {
+    const rh_allocation *mapped = range;
+    return rh_virtual_set_access(mapped->base, mapped->size, device, access);
+}
+
 hipError_t hipMemSetAccess(void *ptr, size_t size, const hipMemAccessDesc *grants, size_t count) {
-    rh_device *device;
-    rh_access access;
-    RH_HIP_NEED(grants);
     if (count == 0)
         return RH_HIP(rh_fail(RH_BAD_ARGUMENT, "count is 0"));
-    // A bad entry changes nothing, wherever it stands.
-    for (size_t i = 0; i < count; i++)
-        RH_HIP_TRY(rh_hip_read_grant(&grants[i], RH_BAD_ARGUMENT, &device, &access));
-    for (size_t i = 0; i < count; i++) {
-        RH_HIP_TRY(rh_hip_read_grant(&grants[i], RH_BAD_ARGUMENT, &device, &access));
-        RH_HIP_TRY(rh_virtual_set_access(ptr, size, device, access));
-    }
-    return RH_HIP(RH_OK);
+    return RH_HIP(rh_hip_grant_all(grants, count, RH_BAD_ARGUMENT, grant,
+                                   &(rh_allocation){.base = ptr, .size = size}));
 }
 
 hipError_t hipMemGetAccess(unsigned long long *flags, const hipMemLocation *location, void *ptr) {

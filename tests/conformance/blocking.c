@@ -81,8 +81,7 @@ RH_TEST(a_peer_copy_returns_at_once) {
 }
 
 RH_TEST(a_plain_copy_waits_for_the_device_that_owns_the_memory) {
-    if (test_device_count() < 2)
-        test_skip("needs two devices");
+    test_need_two_devices();
     const test_buffer word = test_buffer_create(TEST_DEVICE, sizeof(uint32_t));
     test_write_pattern(word.bytes, word.size, 1);
     hipStream_t stream = test_stream_create(hipStreamDefault);
@@ -98,8 +97,7 @@ RH_TEST(a_plain_copy_waits_for_the_device_that_owns_the_memory) {
 }
 
 RH_TEST(a_plain_copy_between_devices_waits_for_both) {
-    if (test_device_count() < 2)
-        test_skip("needs two devices");
+    test_need_two_devices();
     const test_buffer source = test_buffer_create(TEST_DEVICE, sizeof(uint32_t));
     test_write_pattern(source.bytes, source.size, 1);
     test_stall_briefly(NULL);
@@ -192,8 +190,7 @@ static void queue_use(use how, test_buffer buffer, test_buffer local, hipStream_
 
 // The memory would otherwise be handed out again, or unmapped, under that work.
 RH_TEST_ALONE(a_free_waits_for_another_device_only_if_that_was_given_the_memory) {
-    if (test_device_count() < 2)
-        test_skip("needs two devices");
+    test_need_two_devices();
     static const test_kind kinds[] = {TEST_DEVICE, TEST_PINNED, TEST_REGISTERED};
     HIP_OK(hipSetDevice(1));
     HIP_OK(hipDeviceEnablePeerAccess(0, 0));

@@ -162,8 +162,7 @@ RH_TEST(eight_threads_share_the_staging_memory) {
 }
 
 RH_TEST(copies_cross_between_devices) {
-    if (test_device_count() < 2)
-        test_skip("needs two devices");
+    test_need_two_devices();
     const test_buffer near = test_buffer_create(TEST_DEVICE, 10 * MIB);
     HIP_OK(hipSetDevice(1));
     const test_buffer far = test_buffer_create(TEST_DEVICE, near.size);

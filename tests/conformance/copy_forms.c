@@ -107,8 +107,7 @@ RH_TEST(a_3d_batch_packs_the_rows_of_a_side_that_has_no_pitch) {
 }
 
 RH_TEST(a_plain_peer_copy_takes_its_turn_on_both_devices) {
-    if (test_device_count() < 2)
-        test_skip("it needs two devices");
+    test_need_two_devices();
     const test_buffer near = test_buffer_create(TEST_DEVICE, 4);
     uint32_t got = 0;
     HIP_OK(hipSetDevice(1));

@@ -96,6 +96,23 @@ RH_TEST_ALONE(opens_of_one_block_are_counted_and_a_close_waits_for_its_kernels) 
     EXPECT_BYTES(block, &(uint32_t){42}, 4);
 }
 
+static void open_on_each_device(void) {
+    uint8_t *first = receive_block();
+    HIP_OK(hipSetDevice(test_device_count() - 1));
+    uint8_t *second = receive_block();
+    const test_gate *gate = test_stall_briefly(test_stream_create(hipStreamNonBlocking));
+    HIP_OK(hipIpcCloseMemHandle(second));
+    RH_EXPECT(test_has_passed(gate), "the close did not wait");
+    HIP_OK(hipIpcCloseMemHandle(first));
+}
+
+RH_TEST_ALONE(a_close_waits_for_the_device_that_opened_the_block_whichever_opened_its_neighbour) {
+    test_peer_start(open_on_each_device);
+    send_block(allocate(1024));
+    send_block(allocate(1024));
+    test_peer_finish();
+}
+
 static void open_after_the_neighbour_went(void) {
     uint8_t *block = receive_block();
     test_meet();

@@ -166,6 +166,18 @@ RH_TEST(an_empty_pool_allocation_is_null_and_can_be_freed) {
     HIP_OK(hipFreeAsync(block, NULL));
 }
 
+RH_TEST(a_list_of_grants_with_a_bad_entry_changes_nothing) {
+    test_need_two_devices();
+    hipMemPool_t pool = test_pool_create(0);
+    hipMemAccessDesc grants[] = {{{hipMemLocationTypeDevice, 1}, hipMemAccessFlagsProtReadWrite},
+                                 {{hipMemLocationTypeDevice, 99}, hipMemAccessFlagsProtReadWrite}};
+    hipMemAccessFlags access;
+    HIP_EXPECT(hipMemPoolSetAccess(pool, grants, 2), hipErrorInvalidDevice);
+    HIP_OK(hipMemPoolGetAccess(&access, pool, &grants[0].location));
+    RH_EXPECT(access == hipMemAccessFlagsProtNone, "the first entry took effect");
+    HIP_OK(hipMemPoolDestroy(pool));
+}
+
 RH_TEST(misuse_of_a_pool_is_refused) {
     hipMemPool_t pool = test_pool_create(32 * MIB), other;
     uint64_t one = 1;

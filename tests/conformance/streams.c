@@ -75,8 +75,7 @@ RH_TEST(threads_share_one_null_stream) {
 }
 
 RH_TEST(each_device_has_a_null_stream_of_its_own) {
-    if (test_device_count() < 2)
-        test_skip("needs two devices");
+    test_need_two_devices();
     test_gate *gate = test_stall(NULL);
     HIP_OK(hipSetDevice(1));
     test_round_trip(MIB);
@@ -218,8 +217,7 @@ RH_TEST_ALONE(the_first_launch_does_not_wait_for_a_stalled_stream) {
 }
 
 RH_TEST_ALONE(the_first_launch_does_not_wait_for_a_stream_that_follows_another_device) {
-    if (test_device_count() < 2)
-        test_skip("needs two devices");
+    test_need_two_devices();
     hipStream_t stalled = test_stream_create(hipStreamNonBlocking);
     hipEvent_t event;
     atomic_bool flag = false;

@@ -156,6 +156,7 @@ RH_TEST(a_bad_handle_or_reservation_is_refused) {
     HIP_EXPECT(hipMemAddressReserve(&base, 5000, 0, NULL, 0), hipErrorInvalidValue);
     EXPECT_LOGGED("5000");
     HIP_EXPECT(hipMemAddressReserve(&base, size, 0, NULL, 1), hipErrorInvalidValue);
+    HIP_EXPECT(hipMemAddressReserve(&base, size, 3, NULL, 0), hipErrorInvalidValue);
     HIP_EXPECT(hipMemAddressFree(&base, size), hipErrorInvalidValue);
 }
 

@@ -90,8 +90,7 @@ RH_TEST(no_grid_waits_for_one_that_has_ended) {
 }
 
 RH_TEST(the_flags_say_whether_a_grid_waits_for_the_other_streams) {
-    if (test_device_count() < 2)
-        test_skip("it needs two devices");
+    test_need_two_devices();
     team grids;
     grids.rounds = 0;
     hipStream_t last = grids.launches.back().stream;

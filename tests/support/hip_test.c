@@ -30,6 +30,11 @@ test_target test_running_on(void) {
     return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) != NULL ? TEST_ON_REAL_GPU : TEST_ON_CPU;
 }
 
+void test_need_two_devices(void) {
+    if (test_device_count() < 2)
+        test_skip("needs two devices");
+}
+
 int test_device_attribute(hipDeviceAttribute_t attribute) {
     int value;
     HIP_OK(hipDeviceGetAttribute(&value, attribute, 0));

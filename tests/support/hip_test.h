@@ -24,6 +24,7 @@ typedef enum { TEST_ON_CPU, TEST_ON_FAKE_GPU, TEST_ON_REAL_GPU } test_target;
 // Both start the runtime.
 test_target test_running_on(void);
 int test_device_count(void);
+void test_need_two_devices(void); // Skips the test without them.
 
 int test_device_attribute(hipDeviceAttribute_t attribute);
 size_t test_free_memory(void);

@@ -24,8 +24,7 @@ typedef struct {
     size_t reservations;
     size_t calls;
     size_t launches;
-    size_t copies; // This and the next are by the copy engines.
-    size_t copied_bytes;
+    size_t copies; // By the copy engines.
 } fake_cuda_usage;
 
 typedef struct {

@@ -52,7 +52,6 @@ static void move_rows(const rh_box *box, bool corrupts) {
 static void run_on_engine(const rh_box *box) {
     static size_t copies;
     const bool corrupts = fake.corrupt_every > 0 && ++copies % fake.corrupt_every == 0;
-    fake.usage.copied_bytes += rh_box_bytes(box);
     fake.usage.copies++;
     fake_unlock();
     move_rows(box, corrupts);

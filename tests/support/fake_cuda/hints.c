@@ -1,7 +1,6 @@
 // The fake driver's calls that only affect speed or capacity. It checks them, and does nothing.
 #include "support/fake_cuda/regions.h"
 
-#define CPU_DEVICE (-1)
 #define LAST_ADVICE 6
 #define LAST_LIMIT 2
 
@@ -9,7 +8,7 @@ static CUresult check_pages(const char *base, size_t size, CUdevice device) {
     const fake_region *region = fake_region_find(base, 1);
     FAKE_RULE(size > 0 && region != NULL && region->type == FAKE_MANAGED, FAKE_INVALID_VALUE);
     FAKE_RULE(rh_allocation_holds(&region->range, base, size), FAKE_INVALID_VALUE);
-    FAKE_RULE(device >= CPU_DEVICE && device < fake.device_count, FAKE_INVALID_DEVICE);
+    FAKE_RULE(device >= CU_DEVICE_CPU && device < fake.device_count, FAKE_INVALID_DEVICE);
     return CUDA_SUCCESS;
 }
 
