@@ -50,9 +50,9 @@ static void fill_stars(const char *text, size_t length, argument_list *list, cha
     *out = '\0';
 }
 
-// On AMD a null string prints nothing.
-static const char *text_or_empty(const char *text) {
-    return text != NULL ? text : "";
+// On AMD a null string prints nothing. This one is empty for %s and for %ls.
+static const void *text_or_empty(const void *text) {
+    return text != NULL ? text : L"";
 }
 
 static void print_conversion(FILE *out, const char *text, size_t length, argument_list *list) {

@@ -66,8 +66,7 @@ std::vector<T> each_thread(dim3 grid, dim3 block, Body body, size_t shared_bytes
 struct facts {
     int checked;
     int false_line;
-    int zero; // The compiler cannot know it, so what is built on it is computed when the kernel
-              // runs.
+    int zero; // The compiler cannot know it, so what is built on it is computed in the kernel.
 
     __host__ __device__ void check(bool holds, int line) {
         checked++;

@@ -1,5 +1,5 @@
 // A kernel's `malloc` takes its memory from the device.
-#include "device.h"
+#include "kernels/device.h"
 
 #include <algorithm>
 

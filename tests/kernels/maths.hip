@@ -65,7 +65,7 @@ static exact exact_bessel_i(int order, exact x) {
     X(atan2, atan2(x, y), atan2l(x, y), 3, 2, 10)                                                 \
     X(atanh, atanh(x), atanhl(x), 3, 2, 1)                                                        \
     X(cbrt, cbrt(x), cbrtl(x), 1, 1, 100)                                                         \
-    X(cos, cos(x), cosl(x), 1.2, 2, 40000)                                                          \
+    X(cos, cos(x), cosl(x), 1.2, 2, 40000)                                                        \
     X(cosh, cosh(x), coshl(x), 2, 2, 90)                                                          \
     X(cospi, BOTH(cospi, x), exact_sinpi(0.5L - fabsl(remainderl(x, 2))), 1, 2, 10)               \
     X(i0, BOTH(cyl_bessel_i0, x), exact_bessel_i(0, x), 1, 12, 60)                                \
@@ -101,7 +101,7 @@ static exact exact_bessel_i(int order, exact x) {
     X(rhypot, BOTH(rhypot, x, y), 1 / hypotl(x, y), 1, 2, 10)                                     \
     X(round, round(x), roundl(x), 0, 0, 10)                                                       \
     X(rsqrt, BOTH(rsqrt, x), 1 / sqrtl(x), 2, 2, 100)                                             \
-    X(sin, sin(x), sinl(x), 1.2, 2, 40000)                                                          \
+    X(sin, sin(x), sinl(x), 1.2, 2, 40000)                                                        \
     X(sinh, sinh(x), sinhl(x), 3, 2, 90)                                                          \
     X(sinpi, BOTH(sinpi, x), exact_sinpi(x), 1, 2, 10)                                            \
     X(sqrt, sqrt(x), sqrtl(x), 0.51, 0.51, 100)                                                   \

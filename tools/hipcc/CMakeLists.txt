@@ -23,7 +23,8 @@ function(add_builtins name)
     add_custom_command(OUTPUT ${bitcode} DEPENDS ${source} DEPFILE ${name}.d
         COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/rosehip
         COMMAND ${llvm_bindir}/clang ${ARGN} -O2 -fconvergent-functions -Wall -Wextra -Werror
-            -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/src -MD -MF ${name}.d
+            -I${CMAKE_CURRENT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/src
+            -I${PROJECT_SOURCE_DIR}/include -MD -MF ${name}.d
             -emit-llvm -c ${source} -o ${bitcode})
     target_sources(hipcc PRIVATE ${bitcode})
     install(FILES ${bitcode} DESTINATION lib/rosehip COMPONENT development)
@@ -50,11 +51,8 @@ add_custom_command(OUTPUT ${host_hooks} DEPENDS builtins/host.c DEPFILE host.d
 add_custom_target(host_hooks DEPENDS ${host_hooks})
 install(FILES ${host_hooks} DESTINATION lib/rosehip COMPONENT development)
 
-add_dependencies(hipcc header_copies host_hooks)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/device/CMakeLists.txt)
-    add_subdirectory(device)
-    add_dependencies(hipcc device_maths)
-endif()
+add_subdirectory(device)
+add_dependencies(hipcc header_copies host_hooks device_maths)
 
 # CMake's HIP language refuses a compiler named hipcc, and looks here for ROCm's clang.
 set(clang_folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/llvm/bin)

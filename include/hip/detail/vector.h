@@ -1,6 +1,5 @@
 // The class behind HIP's short vectors, with its element-wise operators.
-// The operators are free templates: they cost nothing until used, and a program's own win over
-// them.
+// The operators are free templates: they cost nothing until used, and give way to a program's own.
 #pragma once
 
 #include <hip/detail/qualifiers.h>

@@ -6,7 +6,7 @@
 namespace __rh {
 
 using lane_mask = unsigned long long;
-using word_shuffle = unsigned(lane_mask, unsigned, unsigned, unsigned);
+using word_shuffle = decltype(__rh_shuffle);
 
 // Any trivially copyable value crosses lanes a word at a time.
 template <word_shuffle Shuffle, typename T>

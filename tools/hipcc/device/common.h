@@ -55,7 +55,7 @@ static inline double double_of_bits(uint64_t bits) {
 // The functions that each target takes from its own library: libm or libclc.
 // clang-format off
 #define BORROWED_UNARY(X)                                                                         \
-    X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cosh) X(expm1) X(log1p)  \
+    X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cosh) X(expm1) X(log1p)                  \
     X(logb) X(sinh) X(tan)
 #define BORROWED_DOUBLE_UNARY(X) X(erf) X(exp10) X(exp2) X(log10) X(log2) X(tanh)
 #define BORROWED_BINARY(X) X(atan2) X(nextafter)
