@@ -67,7 +67,7 @@ has '<b>4\.00x</b> .* 4 matrix rows' page.html
 has '<td>matrix pageable&#62;device 4K<td>4\.10 GB/s<td>1%<td>2\.05 GB/s<td>1%<td>2\.00x' page.html
 has '<tr class="bad"><td>alloc hipMalloc 32M<td>1\.00 us.*<td>40\.0x<td>50x' page.html
 has 'rosehip failed host .*wrong bytes' page.html
-lacks '<script|<link|<img| src=' page.html
+lacks '<script|<link|<img| src=|<title>[Gg]nuplot' page.html
 exits 0 rosehip report sample.json --plot ratios -o ratios.svg
 has '^<svg' ratios.svg
 changed '.runs[0].rows |= .[:1] | del(.runs[0].rows[0].baseline, .runs[0].facts.baseline)'

@@ -7,13 +7,23 @@
 #include "common/command.h"
 #include "common/filter.h"
 
+// A browser would show gnuplot's names for the parts of a plot as tooltips.
+static void remove_titles(char *svg) {
+    for (char *end;
+         (svg = strstr(svg, "<title>")) != NULL && (end = strstr(svg, "</title>")) != NULL;) {
+        end += strlen("</title>");
+        memmove(svg, end, strlen(end) + 1);
+    }
+}
+
 // A success may come with harmless warnings, such as of an axis with one value.
 static rh_status take_svg(const filter_result *drawn, char **svg) {
     const char *cause = strstr(drawn->messages, "line ");
-    const char *element = strstr(drawn->output, "<svg");
+    char *element = strstr(drawn->output, "<svg");
     if (drawn->status != 0 || element == NULL)
         return rh_fail(RH_SYSTEM_ERROR, "gnuplot failed: %s",
                        cause != NULL ? cause : drawn->messages);
+    remove_titles(element);
     *svg = strdup(element);
     return *svg != NULL ? RH_OK : rh_out_of_records();
 }
