@@ -134,7 +134,9 @@ list clang_for_link(const options *chosen) {
     // Before GCC 13, libgcc cannot round to __bf16. Clang's library is an optional package.
     if (access(CLANG_BUILTINS, R_OK) == 0)
         LIST_ADD(&command, "-lgcc", CLANG_BUILTINS);
-    LIST_ADD(&command, "-Xlinker", "-rpath", "-Xlinker", tree_path("lib"), "-lamdhip64");
+    // The second place is for a machine that has only the runtime's package.
+    LIST_ADD(&command, "-Xlinker", "-rpath", "-Xlinker",
+             text_format("%s:/opt/rosehip/lib", tree_path("lib")), "-lamdhip64");
     return command;
 }
 
