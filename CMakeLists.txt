@@ -14,6 +14,7 @@ add_subdirectory(src)
 add_subdirectory(tools/enumerator)
 add_subdirectory(tools/hipcc)
 add_subdirectory(tools/rosehip)
+include(packaging/Debian.cmake)
 
 # Tests build on request, so that `make` needs none of their libraries.
 option(ROSEHIP_TESTS "Build the tests" OFF)

@@ -50,5 +50,3 @@ add_version_file(hsa-runtime64 ${HSA_VERSION})
 
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/rosehip COMPONENT runtime)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/rosehip COMPONENT runtime)
-
-include(Debian.cmake)

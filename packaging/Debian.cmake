@@ -12,8 +12,11 @@ set(CPACK_DEBIAN_RUNTIME_PACKAGE_NAME rosehip-runtime)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_RUNTIME_DESCRIPTION "The libraries that HIP programs run on, and the rosehip tool.")
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS "libc6 (>= 2.34), libhwloc15, libjansson4, libstdc++6")
-# For `rosehip report`, and for runs under mpirun.
-set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "gnuplot-nox, openmpi-bin")
+# For `rosehip report`, the source lines of `rosehip check`, and runs under mpirun.
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "gnuplot-nox, llvm-19")
+if(TARGET rosehip_mpi)
+    string(APPEND CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS ", openmpi-bin")
+endif()
 
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME rosehip)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "hipcc, the headers, and files for CMake and pkg-config.")
