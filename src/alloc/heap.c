@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define SHARD_COUNT 16
+#define BURST_BLOCKS 6
 // After each poisoned block, so that an overrun by a few elements does not land in the next.
 #define PADDING_BYTES 256
 
@@ -149,6 +150,9 @@ static bool borrow_span(rh_heap *heap, size_t size, search *wanted) {
 
 static rh_status obtain_span(rh_heap *heap, size_t shared_bytes, search *wanted) {
     const rh_request *request = wanted->request;
+    if (heap->common.config.policy == RH_HEAP_BURSTS)
+        shared_bytes =
+            rh_max(shared_bytes, rh_round_up(BURST_BLOCKS * request->size, RH_SPAN_GRANULE));
     // Doubling keeps the calls to the provider few.
     const size_t size = request->tier == RH_TIER_ALONE
                             ? request->span_least

@@ -26,6 +26,8 @@ typedef enum {
     RH_HEAP_TIGHT,
     // Spans grow with the heap, and large blocks share them too: fewer calls to the provider.
     RH_HEAP_ROOMY,
+    // The same for blocks that come several at a time, and briefly: all sizes share all spans.
+    RH_HEAP_BURSTS,
 } rh_heap_policy;
 
 typedef struct {

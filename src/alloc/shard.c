@@ -37,6 +37,8 @@ rh_shard *rh_shard_create(rh_heap_common *heap) {
 }
 
 static rh_tier tier_for(rh_heap_policy policy, size_t size) {
+    if (policy == RH_HEAP_BURSTS && size <= tiers[RH_TIER_WIDE].largest_block)
+        return RH_TIER_WIDE;
     if (size <= tiers[RH_TIER_FINE].largest_block && size % RH_PAGE_BYTES != 0)
         return RH_TIER_FINE;
     if (size <= tiers[RH_TIER_PAGES].largest_block)
@@ -50,11 +52,11 @@ rh_request rh_request_for(rh_heap_policy policy, size_t size) {
     const rh_tier tier = tier_for(policy, size);
     const size_t span = rh_round_up(size, RH_SPAN_GRANULE);
     if (tier == RH_TIER_ALONE) {
-        const size_t slack = policy == RH_HEAP_ROOMY ? size / 8 : size / 128;
+        const size_t slack = policy != RH_HEAP_TIGHT ? size / 8 : size / 128;
         return (rh_request){tier, span, span, rh_max(span, size + slack)};
     }
     return (rh_request){tier, rh_round_up(size, (size_t)1 << tiers[tier].cell_shift), span,
-                        policy == RH_HEAP_ROOMY ? tiers[tier].largest_span : span};
+                        policy != RH_HEAP_TIGHT ? tiers[tier].largest_span : span};
 }
 
 bool rh_request_packed(const rh_heap_common *heap, size_t size, rh_request *out) {

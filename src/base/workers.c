@@ -27,6 +27,7 @@
 // Counting the idle CPUs takes 5 to 20 us. Once a count has found enough, crowds tell of a change.
 #define ROOM_MEMORY RH_MILLISECOND
 #define AMPLE_ROOM_MEMORY (50 * RH_MILLISECOND)
+#define STARTS_A_WORKER 3
 // Workers past this many share it.
 #define LAST_SEAT 63
 
@@ -72,12 +73,15 @@ static bool take_one(atomic_uint *counter) {
 
 static void *worker_main(void *unused);
 
-// Waking a thread costs the waker 3 us, so each one that is woken helps with the rest.
-static void pay_wake_ups(void) {
-    while (take_one(&pool.owed)) {
+// Waking a thread costs the waker 3 us, so each one that is woken helps with the rest. Starting one
+// costs ten times that, and a job's caller starts only the first.
+static void pay_wake_ups(unsigned most_starts) {
+    while (most_starts > 0 && take_one(&pool.owed)) {
         if (take_one(&pool.asleep))
             sem_post(&pool.wake_ups);
-        else if (rh_thread_start("rosehip-worker", worker_main, NULL) != RH_OK)
+        else if (rh_thread_start("rosehip-worker", worker_main, NULL) == RH_OK)
+            most_starts--;
+        else
             atomic_fetch_sub(&pool.awake, 1 + atomic_exchange(&pool.owed, 0));
     }
 }
@@ -87,7 +91,7 @@ static void recruit(unsigned wanted) {
     while (awake < wanted) {
         if (atomic_compare_exchange_weak(&pool.awake, &awake, wanted)) {
             atomic_fetch_add(&pool.owed, wanted - awake);
-            pay_wake_ups();
+            pay_wake_ups(1);
             return;
         }
     }
@@ -171,7 +175,7 @@ static void work_until_idle(void) {
 
 static void *worker_main(void *unused) {
     for (;;) {
-        pay_wake_ups();
+        pay_wake_ups(STARTS_A_WORKER);
         work_until_idle();
         atomic_fetch_add(&pool.asleep, 1);
         const unsigned awake = atomic_fetch_sub(&pool.awake, 1);

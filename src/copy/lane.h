@@ -36,6 +36,8 @@ typedef struct {
     atomic_uint held_idle; // While this is not 0, stalling work waits to be submitted.
     atomic_size_t snapshot_bytes;
     atomic_uint long_downloads; // Under way. Staging memory has room for one deep ring.
+    atomic_size_t missed_bytes; // Copied while staging memory was cold.
+    rh_timer warming_timer;
     rh_timer flush_timer;
     _Atomic uint64_t latest_hold; // When a lane last began to hold copies.
 } rh_lanes;
@@ -142,5 +144,6 @@ void rh_lane_defer_locked(rh_lane *lane, rh_deferred *deferred);
 // Sends the copies that are held, and ends their series.
 rh_status rh_lane_flush_locked(rh_lane *lane);
 void rh_lanes_flush_overdue(rh_timer *timer);
+void rh_lanes_warm_staging(rh_timer *timer);
 void rh_lanes_activate(rh_lane *lane);
 void rh_lanes_deactivate(rh_lane *lane);

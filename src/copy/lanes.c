@@ -15,6 +15,7 @@ void rh_lanes_init(rh_lanes *lanes, const rh_backend *backend, int unit, const a
                         .staging = staging,
                         .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                         .active = RH_LIST_INIT(lanes->active),
+                        .warming_timer = {.run = rh_lanes_warm_staging, .slow = true},
                         .flush_timer = {.run = rh_lanes_flush_overdue, .delay = FLUSH_PERIOD}};
 }
 

@@ -16,6 +16,11 @@
 #define SMALLEST_SEGMENT (256 * RH_KIB)
 #define LARGEST_SEGMENT (2 * RH_MIB)
 
+// The driver moves these in the 2 ms that pinning staging memory and starting the workers take. A
+// first download often meets untouched pages, over which it is four times slower.
+#define LARGEST_COLD_UPLOAD (12 * RH_MIB)
+#define LARGEST_COLD_DOWNLOAD (3 * RH_MIB)
+
 // Demoting a line costs a thread as much again as copying it, so it pays only with many of them.
 // Streamed lines come from memory at 43 GB/s over PCIe 5, and demoted ones at 49.
 #define THREADS_TO_DEMOTE_UPLOAD 12
@@ -36,16 +41,17 @@ rh_route rh_copy_route(const rh_copy_facts *facts) {
             return RH_ROUTE_HOST;
         if (facts->src != RH_MEM_PAGEABLE)
             return RH_ROUTE_DIRECT;
-        return facts->lane_idle || facts->bytes > RH_UNWAITED_BYTES ? RH_ROUTE_HOST
-                                                                    : RH_ROUTE_SNAPSHOT;
+        return facts->idle || facts->bytes > RH_UNWAITED_BYTES ? RH_ROUTE_HOST : RH_ROUTE_SNAPSHOT;
     }
-    const bool goes_inline =
-        facts->blocks && facts->plain_source && facts->bytes <= RH_INLINE_BYTES;
-    if (facts->fast_paths && facts->src == RH_MEM_PAGEABLE && !goes_inline)
-        return RH_ROUTE_UPLOAD;
-    if (facts->fast_paths && facts->dst == RH_MEM_PAGEABLE)
-        return RH_ROUTE_DOWNLOAD;
-    return RH_ROUTE_DIRECT;
+    const bool upload = facts->src == RH_MEM_PAGEABLE;
+    if (!facts->fast_paths || (!upload && facts->dst != RH_MEM_PAGEABLE))
+        return RH_ROUTE_DIRECT;
+    if (upload && facts->plain && facts->blocks && facts->bytes <= RH_INLINE_BYTES)
+        return RH_ROUTE_DIRECT;
+    if (facts->staging_cold && facts->plain && facts->idle &&
+        facts->bytes <= (upload ? LARGEST_COLD_UPLOAD : LARGEST_COLD_DOWNLOAD))
+        return RH_ROUTE_COLD;
+    return upload ? RH_ROUTE_UPLOAD : RH_ROUTE_DOWNLOAD;
 }
 
 rh_carrier rh_copy_carrier(const rh_box *box, rh_reach reach) {

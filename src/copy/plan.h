@@ -10,15 +10,17 @@ typedef enum {
     RH_ROUTE_DIRECT,   // Queue it as it is.
     RH_ROUTE_UPLOAD,   // Through pinned staging memory.
     RH_ROUTE_DOWNLOAD,
+    RH_ROUTE_COLD, // Through the driver's own staging memory, since ours is not there yet.
 } rh_route;
 
 typedef struct {
     rh_mem_kind dst, src;
     size_t bytes;
-    bool blocks;         // The call returns only when the copy is done.
-    bool lane_idle;      // Only matters when it does not block, and the source is pageable.
+    bool blocks; // The call returns only when the copy is done.
+    bool idle;   // Nothing is ahead of it. On a GPU, the device has no stalling work either.
     bool device_is_host; // The host can reach device memory.
-    bool plain_source;   // It is linear, and shares no page with a registration.
+    bool plain;          // It is linear, and its pageable side shares no page with a registration.
+    bool staging_cold;
     bool fast_paths;
 } rh_copy_facts;
 

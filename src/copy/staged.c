@@ -4,33 +4,19 @@
 
 #include "base/bulk.h"
 #include "base/host.h"
-
-#include <stdlib.h>
+#include "copy/staging.h"
 
 // This much keeps the link busy for longer than the host needs to wake up.
 #define QUEUED_UPLOAD_BYTES (8 * RH_MIB)
 // Small uploads promise not to wait for a stalled lane, and keep that promise up to this much.
 #define STALLED_UPLOAD_BYTES (32 * RH_MIB)
-// Taking memory back this often lets a series of small uploads stay within the caches.
-#define BYTES_PER_CHECK RH_MIB
-#define SHARED_LEASE_BYTES (128 * RH_KIB)
 #define LARGEST_SHARING_UPLOAD (32 * RH_KIB)
 // When staging memory is short, segments shrink down to this.
 #define SMALLEST_LEASE (64 * RH_KIB)
 
 typedef struct {
-    rh_deferred deferred;
-    rh_lane *lane;
-    char *block;
-    size_t bytes;
-    char *staging; // The part of the block that its latest segment uses,
-    char *unused;  // and the part after that.
-    bool counted;  // In the lane's staged bytes.
-} lease;
-
-typedef struct {
-    rh_box part;  // Of the whole copy.
-    lease *lease; // NULL when there is no staging memory to be had.
+    rh_box part;     // Of the whole copy.
+    rh_lease *lease; // NULL when there is no staging memory to be had.
     rh_bulk bulk;
     rh_ticket ticket;
 } segment;
@@ -50,52 +36,12 @@ static rh_staging_facts facts_of(const transfer *whole, rh_bulk_plan plan) {
     return (rh_staging_facts){whole->bytes, plan.threads, rh_host_demotes_lines()};
 }
 
-static lease *take_lease(rh_lane *lane, size_t bytes) {
-    rh_allocation block = {.size = bytes, .kind = RH_MEM_PINNED, .origin = RH_ORIGIN_FREED};
-    lease *taken = malloc(sizeof *taken);
-    if (taken == NULL || rh_heap_alloc(lane->lanes->staging, &block) != RH_OK) {
-        free(taken);
-        return NULL;
-    }
-    *taken = (lease){.lane = lane,
-                     .block = block.base,
-                     .bytes = bytes,
-                     .staging = block.base,
-                     .unused = block.base + bytes};
-    return taken;
-}
-
-static void end_lease(lease *ended) {
-    rh_heap_free(ended->block);
-    free(ended);
-}
-
-static void end_queued_lease(rh_deferred *deferred) {
-    lease *ended = RH_CONTAINER(deferred, lease, deferred);
-    ended->lane->staged_bytes -= ended->bytes;
-    end_lease(ended);
-}
-
-static void end_lease_after_work(lease *queued) {
-    rh_lane *lane = queued->lane;
-    queued->deferred.run = end_queued_lease;
-    pthread_mutex_lock(&lane->lock);
-    if (!queued->counted)
-        lane->staged_bytes += queued->bytes;
-    queued->counted = true;
-    lane->unchecked_staged_bytes += (size_t)(queued->unused - queued->staging);
-    rh_lane_defer_locked(lane, &queued->deferred);
-    if (lane->unchecked_staged_bytes >= BYTES_PER_CHECK)
-        (void)rh_lane_poll_locked(lane, lane->submitted);
-    pthread_mutex_unlock(&lane->lock);
-}
-
 static void next_segment(transfer *whole, segment *out) {
     const size_t wanted = rh_segment_bytes(whole->bytes);
     size_t most = wanted;
     do {
         out->part = rh_box_part(whole->box, whole->offset, most);
-        out->lease = take_lease(whole->lane, rh_box_bytes(&out->part));
+        out->lease = rh_lease_take(whole->lane, rh_box_bytes(&out->part));
     } while (out->lease == NULL && (most /= 4) >= SMALLEST_LEASE);
     if (out->lease == NULL)
         out->part = rh_box_part(whole->box, whole->offset, wanted);
@@ -124,6 +70,13 @@ static rh_status copy_unstaged(rh_lane *lane, const rh_box *part) {
     return rh_lane_wait(lane, lane->submitted);
 }
 
+rh_status rh_copy_while_cold(rh_lane *lane, const rh_box *box) {
+    const rh_status status = copy_unstaged(lane, box);
+    rh_staging_note_missed(lane->lanes,
+                           box->width); // Afterwards, since pinning holds the driver up.
+    return status;
+}
+
 static rh_status wait_for_room(const transfer *whole) {
     rh_lane *lane = whole->lane;
     const bool patient = whole->bytes <= RH_UNWAITED_BYTES && lane->last_stall != 0;
@@ -139,23 +92,10 @@ static rh_status wait_for_room(const transfer *whole) {
     return RH_OK;
 }
 
-static bool has_room(const rh_deferred *deferred, const void *bytes) {
-    const lease *queued = (const lease *)deferred;
-    return deferred->run == end_queued_lease &&
-           *(const size_t *)bytes <= (size_t)(queued->block + queued->bytes - queued->unused);
-}
-
-// Small uploads in a row go on in the lease of the one before.
 static bool share_lease(transfer *whole, segment *out) {
-    const size_t bytes = rh_round_up(whole->bytes, RH_CACHE_LINE);
-    lease *shared = (lease *)rh_lane_recall(whole->lane, has_room, &bytes, 1);
-    if (shared != NULL)
-        shared->staging = shared->unused;
-    else if ((shared = take_lease(whole->lane, SHARED_LEASE_BYTES)) == NULL)
+    if ((out->lease = rh_lease_share(whole->lane, whole->bytes)) == NULL)
         return false;
-    shared->unused = shared->staging + bytes;
     out->part = *whole->box;
-    out->lease = shared;
     whole->offset = whole->bytes;
     return true;
 }
@@ -180,7 +120,7 @@ static rh_status send_packed(const transfer *whole, segment *own, rh_status stat
     const rh_box box = outward(own);
     if (status == RH_OK)
         status = rh_copy_direct(whole->lane, &box, whole->reach);
-    end_lease_after_work(own->lease);
+    rh_lease_end_after_work(own->lease);
     return status;
 }
 
@@ -236,7 +176,7 @@ static rh_status start_unpacking(const transfer *whole, segment *own, size_t dep
 static void finish_unpacking(segment *own, bool device_done) {
     rh_bulk_finish(&own->bulk);
     if (own->lease != NULL)
-        (device_done ? end_lease : end_lease_after_work)(own->lease);
+        (device_done ? rh_lease_end : rh_lease_end_after_work)(own->lease);
 }
 
 static rh_status download(transfer *whole, size_t depth) {

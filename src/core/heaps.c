@@ -161,7 +161,7 @@ rh_status rh_heaps_open(rh_device *device, rh_heap **staging) {
                                 .packing_bytes = device->info.memory_bytes / PACKED_SHARE,
                                 .block_budget = rh_heaps_budget(device)};
     const rh_heap_config staged = {.provider = {acquire_staging, release_pinned, device, false},
-                                   .policy = RH_HEAP_ROOMY,
+                                   .policy = RH_HEAP_BURSTS,
                                    .limit = STAGING_BYTES};
     if (host.device == NULL)
         RH_TRY(open_host_heaps(device));

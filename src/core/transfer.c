@@ -2,6 +2,7 @@
 
 #include "base/bulk.h"
 #include "copy/routes.h"
+#include "copy/staging.h"
 #include "core/memory.h"
 #include "core/modules.h"
 #include "core/notes.h"
@@ -116,6 +117,8 @@ static rh_status take_route(rh_lane *lane, const rh_box *box, const rh_copy_fact
         return rh_copy_snapshot(lane, box);
     case RH_ROUTE_DOWNLOAD:
         return rh_copy_download(lane, box, reach);
+    case RH_ROUTE_COLD:
+        return rh_copy_while_cold(lane, box);
     case RH_ROUTE_UPLOAD:
         RH_TRY(rh_copy_upload(lane, box, reach));
         break;
@@ -127,12 +130,31 @@ static rh_status take_route(rh_lane *lane, const rh_box *box, const rh_copy_fact
     return waits ? rh_lane_wait(lane, lane->submitted) : RH_OK;
 }
 
-static bool has_plain_source(const rh_box *box) {
-    const size_t head = (uintptr_t)box->src.base % RH_PAGE_BYTES;
+static bool is_plain(const rh_box *box, const char *pageable) {
+    const size_t head = (uintptr_t)pageable % RH_PAGE_BYTES;
     rh_allocation near;
     return rh_box_is_linear(box) &&
-           !rh_regions_find(box->src.base - head, rh_round_up(head + box->width, RH_PAGE_BYTES),
-                            &near);
+           !rh_regions_find(pageable - head, rh_round_up(head + box->width, RH_PAGE_BYTES), &near);
+}
+
+// Some facts take time to learn, so each is looked into only where it could change the route.
+static rh_status learn_costly_facts(rh_lane *lane, const rh_box *box, rh_copy_facts *facts) {
+    const rh_route first_choice = rh_copy_route(facts);
+    if (first_choice == RH_ROUTE_SNAPSHOT)
+        facts->idle = rh_lane_poll(lane, lane->submitted) == RH_OK;
+    if (first_choice != RH_ROUTE_UPLOAD && first_choice != RH_ROUTE_DOWNLOAD)
+        return RH_OK;
+    const bool upload = first_choice == RH_ROUTE_UPLOAD;
+    facts->staging_cold = rh_staging_is_cold(lane->lanes);
+    if (facts->staging_cold || (upload && facts->blocks))
+        facts->plain = is_plain(box, upload ? box->src.base : box->dst.base);
+    facts->idle = true;
+    if (rh_copy_route(facts) != RH_ROUTE_COLD)
+        return RH_OK;
+    if (facts->blocks)
+        RH_TRY(rh_lane_wait(lane, lane->submitted));
+    facts->idle = rh_lane_poll(lane, lane->submitted) == RH_OK && !rh_lanes_stalling(lane->lanes);
+    return RH_OK;
 }
 
 static bool is_empty(const rh_box *box) {
@@ -206,12 +228,7 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
         rh_memory_lend(&dst.memory, device);
         rh_memory_lend(&src.memory, device);
     }
-    // Two facts take time to learn, and each matters to one route alone.
-    const rh_route first_choice = rh_copy_route(&facts);
-    if (first_choice == RH_ROUTE_SNAPSHOT)
-        facts.lane_idle = rh_lane_poll(lane, lane->submitted) == RH_OK;
-    if (first_choice == RH_ROUTE_UPLOAD && facts.blocks)
-        facts.plain_source = has_plain_source(&simple);
+    RH_TRY(learn_costly_facts(lane, &simple, &facts));
     return take_route(lane, &simple, &facts,
                       facts.fast_paths ? reach_of(device, &dst, &src, facts.bytes) : RH_REACH_NONE);
 }

@@ -3,6 +3,7 @@
 #include "support/model.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define STAGING_LIMIT (128 * MIB)
 
@@ -26,6 +27,24 @@ RH_TEST_ALONE(staging_memory_is_bounded_and_taken_on_first_need) {
     test_buffer_destroy(test_buffer_create(TEST_DEVICE, MIB));
     RH_EXPECT(fake->usage().pinned_bytes <= 2 * MIB, "memory was pinned before any copy");
     test_run_threads(copy_much, 8);
+}
+
+RH_TEST_ALONE(a_few_small_copies_pin_nothing_and_more_have_it_done_in_the_background) {
+    const fake_cuda_controls *fake = test_need_fake();
+    const test_buffer device = test_buffer_create(TEST_DEVICE, MIB);
+    const size_t before = fake->usage().pinned_bytes;
+    for (size_t size = 1; size <= MIB; size *= 32) {
+        RH_EXPECT(fake->usage().pinned_bytes == before, "pinned before a copy of %zu", size);
+        const test_buffer host = test_buffer_create(TEST_PAGEABLE, 2 * size);
+        test_pattern_write(host.bytes, size, 5);
+        HIP_OK(hipMemcpyAsync(device.bytes, host.bytes, size, hipMemcpyDefault, NULL));
+        memset(host.bytes, 0, size);
+        HIP_OK(hipMemcpy(host.bytes + size, device.bytes, size, hipMemcpyDefault));
+        RH_EXPECT(test_pattern_mismatch(host.bytes + size, size, 5) == size, "%zu bytes", size);
+        test_buffer_destroy(host);
+    }
+    RH_AWAIT(fake->usage().pinned_bytes > before, "staging memory was never pinned");
+    test_buffer_destroy(device);
 }
 
 // What this process holds of the memory that others could use.

@@ -78,7 +78,7 @@ static void churn(size_t thread) {
 }
 
 RH_TEST(random_blocks_stay_apart_and_all_memory_goes_back) {
-    for (rh_heap_policy policy = RH_HEAP_TIGHT; policy <= RH_HEAP_ROOMY; policy++) {
+    for (rh_heap_policy policy = RH_HEAP_TIGHT; policy <= RH_HEAP_BURSTS; policy++) {
         shared_heap = create((rh_heap_config){.policy = policy, .packing_bytes = 200 * MIB});
         test_run_threads(churn, 4);
         destroy(shared_heap);

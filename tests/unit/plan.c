@@ -5,6 +5,7 @@
 #define DEVICE RH_MEM_DEVICE
 #define PINNED RH_MEM_PINNED
 #define PAGEABLE RH_MEM_PAGEABLE
+#define COLD .idle = true, .plain = true, .staging_cold = true, .fast_paths = true
 
 RH_TEST(each_kind_of_copy_takes_its_route) {
     static const struct {
@@ -14,6 +15,14 @@ RH_TEST(each_kind_of_copy_takes_its_route) {
         {{DEVICE, PAGEABLE, 1, .fast_paths = true}, RH_ROUTE_UPLOAD},
         {{RH_MEM_MANAGED, PAGEABLE, GIB, .fast_paths = true}, RH_ROUTE_UPLOAD},
         {{PAGEABLE, DEVICE, 1, .blocks = true, .fast_paths = true}, RH_ROUTE_DOWNLOAD},
+        {{DEVICE, PAGEABLE, 1, .blocks = true, COLD}, RH_ROUTE_DIRECT},
+        {{DEVICE, PAGEABLE, MIB, COLD}, RH_ROUTE_COLD},
+        {{PAGEABLE, DEVICE, MIB, .blocks = true, COLD}, RH_ROUTE_COLD},
+        {{DEVICE, PAGEABLE, GIB, COLD}, RH_ROUTE_UPLOAD},
+        {{DEVICE, PAGEABLE, MIB, .plain = true, .staging_cold = true, .fast_paths = true},
+         RH_ROUTE_UPLOAD},
+        {{DEVICE, PAGEABLE, MIB, .idle = true, .staging_cold = true, .fast_paths = true},
+         RH_ROUTE_UPLOAD},
         {{DEVICE, PAGEABLE, GIB, .fast_paths = false}, RH_ROUTE_DIRECT},
         {{DEVICE, PINNED, GIB, .blocks = true, .fast_paths = true}, RH_ROUTE_DIRECT},
         {{RH_MEM_REGISTERED, DEVICE, 1, .fast_paths = true}, RH_ROUTE_DIRECT},
@@ -21,7 +30,7 @@ RH_TEST(each_kind_of_copy_takes_its_route) {
         {{PINNED, PINNED, 1, .blocks = true, .fast_paths = true}, RH_ROUTE_HOST},
         {{PINNED, PAGEABLE, MIB, .fast_paths = true}, RH_ROUTE_SNAPSHOT},
         {{PINNED, PAGEABLE, MIB + 1, .fast_paths = true}, RH_ROUTE_HOST},
-        {{PINNED, PAGEABLE, 1, .lane_idle = true, .fast_paths = true}, RH_ROUTE_HOST},
+        {{PINNED, PAGEABLE, 1, .idle = true, .fast_paths = true}, RH_ROUTE_HOST},
         {{DEVICE, PAGEABLE, 1, .device_is_host = true}, RH_ROUTE_SNAPSHOT},
         {{DEVICE, PINNED, 1, .device_is_host = true}, RH_ROUTE_DIRECT},
         {{PAGEABLE, DEVICE, 1, .blocks = true, .device_is_host = true}, RH_ROUTE_HOST},

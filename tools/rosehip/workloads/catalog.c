@@ -58,6 +58,8 @@ const workload workloads[] = {
      .target = host_target, .under_pressure = true},
     {"untouched", "a download into memory that has no pages yet", "20000003,128M", "16M",
      CASES({COPY(download_untouched, DEVICE, PAGEABLE), .target = 3})},
+    {"first", "a process's first upload, and a download into untouched memory", "100003,8M", "1M",
+     CASES({copy_first, .label = "there and back", LEVEL}), .isolation = PROCESS_PER_SAMPLE},
     {"2d", "pitched copies; the size is a row's", "3,100,256,5000", "100,5000",
      CASES({COPY(copy_2d, PAGEABLE, DEVICE)}, {COPY(copy_2d, DEVICE, PAGEABLE)}),
      .target = rows_target},

@@ -93,6 +93,26 @@ rh_status register_unused(const trial *run, sample *out) {
     return memory_release(KIND_PAGEABLE, host.base, host.size);
 }
 
+static rh_status time_round_trip(char *host, void *device, size_t size, sample *out) {
+    pattern_fill(host, size, 0);
+    TRY_CALL(DeviceSynchronize, ());
+    const double start = seconds_now();
+    TRY_CALL(Memcpy, (device, host, size, hipMemcpyHostToDevice));
+    TRY_CALL(Memcpy, (host + size, device, size, hipMemcpyDeviceToHost));
+    out->seconds = seconds_now() - start;
+    const size_t wrong = pattern_mismatch(host + size, size, 0);
+    return wrong == size ? RH_OK : rh_fail(RH_WRONG_BYTES, "byte %zu came back wrong", wrong);
+}
+
+// Without the rings, whose set-up would start a runtime's threads. The process ends afterwards.
+rh_status copy_first(const trial *run, sample *out) {
+    void *host = NULL;
+    void *device = NULL;
+    RH_TRY(memory_acquire(KIND_PAGEABLE, 2 * run->size, &host));
+    RH_TRY(memory_acquire(KIND_DEVICE, run->size, &device));
+    return time_round_trip(host, device, run->size, out);
+}
+
 rh_status allocate_pinned_first(const trial *run, sample *out) {
     // The block is kept until the process ends, so that the next sample finds no cache either.
     void *block = NULL;

@@ -64,7 +64,8 @@ sample_fn copy_queued, copy_blocking, copy_and_wait, copy_scattered, copy_both_w
     copy_3d, copy_batch, copy_through_array, prefetch_and_back, fill_1d, fill_2d;
 sample_fn copy_per_thread, copy_driver_style, copy_as_peer, copy_through_symbol, copy_3d_batch,
     fill_3d, fill_words;
-sample_fn download_untouched, register_unused, register_and_download, register_and_upload;
+sample_fn copy_first, download_untouched, register_unused, register_and_download,
+    register_and_upload;
 sample_fn allocate_device, allocate_pitched, allocate_managed, allocate_ordered, allocate_pinned,
     allocate_hsa, allocate_pinned_first, virtual_memory_cycle, look_up_pointers;
 sample_fn allocate_3d, allocate_from_pool, allocate_array;

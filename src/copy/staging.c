@@ -1,0 +1,91 @@
+#include "copy/staging.h"
+
+#include "copy/plan.h"
+
+#include <stdlib.h>
+
+// Taking memory back this often lets a series of small uploads stay within the caches.
+#define BYTES_PER_CHECK RH_MIB
+#define SHARED_LEASE_BYTES (128 * RH_KIB)
+// A program that copies less than this never repays the pinning. Any copy counts for a sixteenth.
+#define WARMING_BYTES (256 * RH_KIB)
+#define LEAST_MISSED_BYTES (WARMING_BYTES / 16)
+
+static char *take_block(const rh_lanes *lanes, size_t bytes) {
+    rh_allocation block = {.size = bytes, .kind = RH_MEM_PINNED, .origin = RH_ORIGIN_FREED};
+    return rh_heap_alloc(lanes->staging, &block) == RH_OK ? block.base : NULL;
+}
+
+rh_lease *rh_lease_take(rh_lane *lane, size_t bytes) {
+    rh_lease *taken = malloc(sizeof *taken);
+    char *block = taken != NULL ? take_block(lane->lanes, bytes) : NULL;
+    if (block == NULL) {
+        free(taken);
+        return NULL;
+    }
+    *taken = (rh_lease){
+        .lane = lane, .block = block, .bytes = bytes, .staging = block, .unused = block + bytes};
+    return taken;
+}
+
+void rh_lease_end(rh_lease *lease) {
+    rh_heap_free(lease->block);
+    free(lease);
+}
+
+static void end_queued_lease(rh_deferred *deferred) {
+    rh_lease *lease = RH_CONTAINER(deferred, rh_lease, deferred);
+    lease->lane->staged_bytes -= lease->bytes;
+    rh_lease_end(lease);
+}
+
+void rh_lease_end_after_work(rh_lease *lease) {
+    rh_lane *lane = lease->lane;
+    lease->deferred.run = end_queued_lease;
+    pthread_mutex_lock(&lane->lock);
+    if (!lease->counted)
+        lane->staged_bytes += lease->bytes;
+    lease->counted = true;
+    lane->unchecked_staged_bytes += (size_t)(lease->unused - lease->staging);
+    rh_lane_defer_locked(lane, &lease->deferred);
+    if (lane->unchecked_staged_bytes >= BYTES_PER_CHECK)
+        (void)rh_lane_poll_locked(lane, lane->submitted);
+    pthread_mutex_unlock(&lane->lock);
+}
+
+static bool has_room(const rh_deferred *deferred, const void *bytes) {
+    const rh_lease *lease = (const rh_lease *)deferred;
+    return deferred->run == end_queued_lease &&
+           *(const size_t *)bytes <= (size_t)(lease->block + lease->bytes - lease->unused);
+}
+
+rh_lease *rh_lease_share(rh_lane *lane, size_t bytes) {
+    bytes = rh_round_up(bytes, RH_CACHE_LINE);
+    rh_lease *shared = (rh_lease *)rh_lane_recall(lane, has_room, &bytes, 1);
+    if (shared != NULL)
+        shared->staging = shared->unused;
+    else if ((shared = rh_lease_take(lane, SHARED_LEASE_BYTES)) == NULL)
+        return NULL;
+    shared->unused = shared->staging + bytes;
+    return shared;
+}
+
+bool rh_staging_is_cold(const rh_lanes *lanes) {
+    return lanes->missed_bytes >= WARMING_BYTES || rh_heap_reserved(lanes->staging) == 0;
+}
+
+void rh_lanes_warm_staging(rh_timer *timer) {
+    rh_lanes *lanes = RH_CONTAINER(timer, rh_lanes, warming_timer);
+    const char *block = take_block(lanes, rh_segment_bytes(lanes->missed_bytes));
+    if (block != NULL)
+        rh_heap_free(block);
+    lanes->missed_bytes = 0;
+}
+
+void rh_staging_note_missed(rh_lanes *lanes, size_t bytes) {
+    bytes = rh_max(bytes, LEAST_MISSED_BYTES);
+    const size_t before = atomic_fetch_add(&lanes->missed_bytes, bytes);
+    const bool first_past = before < WARMING_BYTES && before + bytes >= WARMING_BYTES;
+    if (first_past && !rh_timer_arm(&lanes->warming_timer))
+        lanes->missed_bytes = 0;
+}
