@@ -13,8 +13,9 @@
 #define SECONDS_TO_JUDGE_MEMORY 20
 // The runtime's idle caches have gone by then.
 #define SETTLING_MS 3000
-// Its spare records level off below this.
+// Its spare records level off below the first. NVIDIA's driver keeps memory of its own.
 #define MOST_GROWTH (16 * MIB)
+#define MOST_GROWTH_ON_GPU (64 * MIB)
 
 static double deadline;
 static uint64_t phase_seed;
@@ -111,6 +112,6 @@ RH_TEST_ALONE(sixty_four_threads_keep_their_data_and_leak_nothing) {
     const size_t late = settled_resident_bytes();
     test_note("%zu rounds; at rest, %zu MiB resident after a quarter, and %zu MiB at the end",
               rounds, early / MIB, late / MIB);
-    RH_EXPECT(late < early + MOST_GROWTH, "memory grew from %zu to %zu MiB", early / MIB,
-              late / MIB);
+    const size_t most = test_running_on() == TEST_ON_REAL_GPU ? MOST_GROWTH_ON_GPU : MOST_GROWTH;
+    RH_EXPECT(late < early + most, "memory grew from %zu to %zu MiB", early / MIB, late / MIB);
 }
