@@ -6,13 +6,12 @@
 
 #include <stdlib.h>
 
-rh_status rh_event_create(rh_device *device, rh_marker_flags marker_flags, uint32_t flags,
-                          rh_event **out) {
+rh_status rh_event_create(rh_device *device, rh_marker_flags marker_flags, rh_event **out) {
     RH_TRY(rh_device_open(device));
     rh_event *event = malloc(sizeof *event);
     if (event == NULL)
         return rh_out_of_records();
-    *event = (rh_event){.device = device, .marker_flags = marker_flags, .flags = flags};
+    *event = (rh_event){.device = device, .marker_flags = marker_flags};
     rh_status status = device->backend->marker_create(device->unit, marker_flags, &event->marker);
     if (status != RH_OK)
         goto free_event;
@@ -27,9 +26,8 @@ free_event:
     return status;
 }
 
-rh_status rh_event_create_shared(rh_device *device, rh_shared_event *shared, uint32_t flags,
-                                 rh_event **out) {
-    const rh_status status = rh_event_create(device, 0, flags, out);
+rh_status rh_event_create_shared(rh_device *device, rh_shared_event *shared, rh_event **out) {
+    const rh_status status = rh_event_create(device, 0, out);
     if (status == RH_OK)
         (*out)->shared = shared;
     else

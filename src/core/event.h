@@ -5,22 +5,19 @@
 #include "core/stream.h"
 
 typedef struct rh_event {
-    rh_device *device; // This and the next four are fixed.
+    rh_device *device; // This and the next three are fixed.
     rh_handle handle;
     rh_marker *marker;
     rh_marker_flags marker_flags;
-    uint32_t flags; // The API's own.
     atomic_bool recorded;
     _Atomic rh_stream_point point; // Of its latest record.
     rh_shared_event *shared; // Stands in for the marker, where other processes may use the event.
     void *observed;          // The observer's own.
 } rh_event;
 
-rh_status rh_event_create(rh_device *device, rh_marker_flags marker_flags, uint32_t flags,
-                          rh_event **out);
+rh_status rh_event_create(rh_device *device, rh_marker_flags marker_flags, rh_event **out);
 // Takes `shared` over, even when it fails. Such an event is never timed.
-rh_status rh_event_create_shared(rh_device *device, rh_shared_event *shared, uint32_t flags,
-                                 rh_event **out);
+rh_status rh_event_create_shared(rh_device *device, rh_shared_event *shared, rh_event **out);
 // Does not wait.
 rh_status rh_event_destroy(rh_event *event);
 // A stale or made-up handle is RH_BAD_HANDLE.

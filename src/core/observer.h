@@ -11,7 +11,6 @@ typedef struct {
     rh_act act;
     rh_device *device;
     rh_stream *stream;
-    rh_event *event;
     const rh_box *box;
     rh_call_mode mode;
     const void *kernel;     // Its key.

@@ -104,8 +104,8 @@ rh_span *rh_span_begin(rh_stream *stream, const rh_trace_entry *entry) {
         return NULL;
     span->entry = *entry;
     span->entry.start = rh_now(); // After its call began, or Perfetto would drop their arrow.
-    if (rh_event_create(stream->device, RH_MARKER_TIMED, 0, &span->before) == RH_OK &&
-        rh_event_create(stream->device, RH_MARKER_TIMED, 0, &span->after) == RH_OK &&
+    if (rh_event_create(stream->device, RH_MARKER_TIMED, &span->before) == RH_OK &&
+        rh_event_create(stream->device, RH_MARKER_TIMED, &span->after) == RH_OK &&
         rh_event_record(span->before, stream) == RH_OK)
         return span;
     destroy(span);

@@ -21,9 +21,9 @@ static rh_status create(hipEvent_t *event, unsigned flags) {
     if (flags & hipEventInterprocess) {
         rh_shared_event *shared;
         RH_TRY(rh_shared_event_create(&shared));
-        RH_TRY(rh_event_create_shared(device, shared, flags, &made));
+        RH_TRY(rh_event_create_shared(device, shared, &made));
     } else {
-        RH_TRY(rh_event_create(device, marker, flags, &made));
+        RH_TRY(rh_event_create(device, marker, &made));
     }
     *event = (hipEvent_t)made->handle;
     return RH_OK;

@@ -72,8 +72,7 @@ hipError_t hipIpcOpenEventHandle(hipEvent_t *event, hipIpcEventHandle_t handle) 
     rh_event *made;
     RH_HIP_TRY(rh_device_current(&device));
     RH_HIP_TRY(rh_shared_event_open(&address, &shared));
-    RH_HIP_TRY(rh_event_create_shared(device, shared, hipEventInterprocess | hipEventDisableTiming,
-                                      &made));
+    RH_HIP_TRY(rh_event_create_shared(device, shared, &made));
     *event = (hipEvent_t)made->handle;
     return RH_HIP(RH_OK);
 }

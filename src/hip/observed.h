@@ -68,5 +68,5 @@ static inline rh_status rh_observed_device_synchronize(rh_device *device) {
 
 static inline rh_status rh_observed_event_synchronize(rh_event *event) {
     RH_RETURN_OBSERVED(rh_event_synchronize(event), .act = RH_ACT_WAIT_EVENT,
-                       .device = event->device, .event = event);
+                       .device = event->device);
 }
