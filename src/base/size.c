@@ -1,5 +1,7 @@
 #include "base/size.h"
 
+#include "base/util.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -15,15 +17,15 @@ static bool is_word(const char *text, size_t length, const char *word) {
 
 // The unit that `text` holds, as a power of two; -1 when it holds anything else.
 static int unit_shift(const char *text) {
-    static const char *const units[][3] = {{"", "b", "bytes"}, {"k", "kb", "kib"},
-                                           {"m", "mb", "mib"}, {"g", "gb", "gib"},
-                                           {"t", "tb", "tib"}, {"p", "pb", "pib"}};
+    static const char *const units[][4] = {{"", "b", "byte", "bytes"}, {"k", "kb", "ki", "kib"},
+                                           {"m", "mb", "mi", "mib"},   {"g", "gb", "gi", "gib"},
+                                           {"t", "tb", "ti", "tib"},   {"p", "pb", "pi", "pib"}};
     text += strspn(text, SPACE);
     const size_t length = strcspn(text, SPACE);
     if (text[length + strspn(text + length, SPACE)] != '\0')
         return -1;
-    for (int unit = 0; unit < (int)(sizeof units / sizeof units[0]); unit++)
-        for (int spelling = 0; spelling < 3; spelling++)
+    for (int unit = 0; unit < (int)RH_COUNT(units); unit++)
+        for (size_t spelling = 0; spelling < RH_COUNT(*units); spelling++)
             if (is_word(text, length, units[unit][spelling]))
                 return 10 * unit;
     return -1;

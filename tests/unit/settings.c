@@ -17,6 +17,7 @@ RH_TEST(sizes_are_read_in_every_usual_spelling) {
         {"12 bytes", 12},
         {"4G", 4 * GIB},
         {"4 GiB", 4 * GIB},
+        {"4Gi", 4 * GIB},
         {"4gb", 4 * GIB},
         {" \t4g\r\n", 4 * GIB},
         {"1.5M", 1536 * KIB},
