@@ -11,7 +11,7 @@
 // Copies this close together are a series, and more are likely to follow.
 #define SERIES_GAP (20 * RH_MICROSECOND)
 // A kernel takes 3 us longer to start than the engines, which pays from this many copies.
-#define SMALLEST_BATCH 3
+#define SMALLEST_BATCH 4
 // Asking the device whether the work ahead is done costs a fifth of an engine copy.
 #define COPIES_PER_CHECK 16
 #define FIRST_CHECKED_COPY 4

@@ -134,6 +134,7 @@ rh_status rh_lane_checkpoint_locked(rh_lane *lane, rh_ticket ticket, rh_checkpoi
         return status;
     }
     (*out)->ticket = lane->submitted;
+    atomic_store_explicit(&lane->marked, (*out)->ticket, memory_order_relaxed);
     rh_list_append(&lane->checkpoints, &(*out)->link);
     lane->unchecked_staged_bytes = 0;
     return RH_OK;
@@ -202,12 +203,15 @@ rh_status rh_lane_wait(rh_lane *lane, rh_ticket ticket) {
 }
 
 rh_status rh_lane_follow(rh_lane *lane, rh_lane *other, rh_ticket ticket) {
+    const bool marked = other->marked >= ticket;
     rh_checkpoint *checkpoint;
     RH_TRY(borrow_checkpoint(other, ticket, &checkpoint));
     if (checkpoint == NULL)
         return RH_OK;
     const rh_command follow = {.type = RH_COMMAND_FOLLOW, .marker = checkpoint->marker};
-    rh_status status = other->lanes->backend->marker_query(checkpoint->marker);
+    // Asking costs as much as following, and work that nobody has asked about is seldom done.
+    rh_status status =
+        marked ? other->lanes->backend->marker_query(checkpoint->marker) : RH_NOT_READY;
     const bool reached = status == RH_OK;
     if (status == RH_NOT_READY)
         status = rh_lane_submit(lane, &follow);

@@ -60,6 +60,7 @@ typedef struct rh_lane {
     // submission to a full queue.
     pthread_mutex_t lock;
     _Atomic rh_ticket submitted, completed;
+    _Atomic rh_ticket marked; // By the latest checkpoint.
     // The latest work of each sort, or 0 once it is known to be done.
     _Atomic rh_ticket last_stall, last_copy_kernel, last_slow_copy;
     rh_link checkpoints, spare_checkpoints;

@@ -13,6 +13,7 @@ typedef struct rh_stream_state {
     rh_link link; // In its device's list.
     // The latest tickets, of the null stream and of this one, that the other is known to follow.
     _Atomic rh_ticket null_followed, followed_by_null;
+    atomic_uint passes; // Calls of the null stream that found nothing new to follow in this one.
     _Atomic rh_stream_point followed[RH_FOLLOWED_SLOTS]; // Some of those that it has waited for.
 } rh_stream_state;
 

@@ -5,6 +5,9 @@
 #include "core/registration.h"
 #include "core/state.h"
 
+// Asking the device about a stream takes as long as ten passes over it.
+#define PASSES_PER_PEEK 8
+
 static rh_status follow_once(rh_lane *lane, rh_lane *other, _Atomic rh_ticket *followed) {
     const rh_ticket ticket = other->submitted;
     if (ticket <= *followed || ticket <= other->completed)
@@ -19,7 +22,7 @@ static rh_status follow_blocking(rh_lane *other, void *context) {
     if (other->group == NULL)
         return RH_OK;
     // A stream that nobody waits for would stay active, and slow each of the null stream's calls.
-    if (state->followed_by_null == other->submitted)
+    if (state->followed_by_null == other->submitted && ++state->passes % PASSES_PER_PEEK == 0)
         (void)rh_lane_peek(other, state->followed_by_null);
     return follow_once(context, other, &state->followed_by_null);
 }

@@ -4,6 +4,7 @@
 #include "base/util.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define WARP_SIZE 32
 
@@ -50,6 +51,8 @@ rh_status rh_cuda_code_load(int unit, const rh_image *image, rh_code **out) {
     for (uint32_t kernel = 0; kernel < image->kernel_count; kernel++)
         if ((status = load_function(code, kernel)) != RH_OK)
             goto unload;
+    if (strstr(image->ptx, "vprintf") != NULL)
+        rh_gpus[unit].prints = true;
     *out = code;
     return RH_OK;
 unload:

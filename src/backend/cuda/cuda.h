@@ -4,12 +4,15 @@
 #include "backend/builtin.h"
 #include "backend/cuda/driver.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     CUdevice device; // Fixed at the start; the rest, once the GPU is open.
     CUcontext context;
     CUmodule module;
     CUfunction copy_chains, copy_linear, copy_box, await_word;
     int shared_bytes_per_block;
+    atomic_bool prints; // Set for good when code that calls printf is loaded.
 } rh_gpu;
 
 extern rh_gpu rh_gpus[RH_MAX_DEVICES];

@@ -26,9 +26,10 @@ void rh_cuda_marker_destroy(rh_marker *marker) {
 rh_status rh_cuda_marker_query(rh_marker *marker) {
     RH_TRY(rh_cuda_enter(marker->unit));
     const CUresult result = rh_cuda.cuEventQuery(marker->event);
-    if (result == CUDA_SUCCESS) // Only a wait makes the driver write out what kernels printed.
+    // Only a wait makes the driver write out what kernels printed.
+    if (result == CUDA_SUCCESS && rh_gpus[marker->unit].prints)
         return RH_CUDA(cuEventSynchronize, marker->event);
-    return result == CUDA_ERROR_NOT_READY ? RH_NOT_READY : rh_cuda_failure("cuEventQuery", result);
+    return result == CUDA_ERROR_NOT_READY ? RH_NOT_READY : rh_cuda_status("cuEventQuery", result);
 }
 
 rh_status rh_cuda_marker_wait(rh_marker *marker) {
