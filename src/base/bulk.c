@@ -63,16 +63,15 @@ static void run_piece(void *context, uint32_t piece) {
     }
 }
 
-void rh_bulk_prefetch(const char *base, size_t size) {
+void rh_bulk_prefetch(const char *base, size_t size, rh_prefetch when) {
+    static const size_t most[] = {[RH_PREFETCH_EARLY] = LINES_IN_FLIGHT * RH_CACHE_LINE,
+                                  [RH_PREFETCH_NOW] = PREFETCHED_BYTES,
+                                  [RH_PREFETCH_WHILE_IDLE] = SIZE_MAX};
     if (size >= SMALLEST_SHARED_BYTES) // Other threads would have to take the lines from this one.
         return;
-    for (size_t at = 0; at < rh_min(size, PREFETCHED_BYTES); at += RH_CACHE_LINE)
+    __builtin_prefetch(base + size - 1, 0, 2); // Its page must be looked up too.
+    for (size_t at = 0; at < rh_min(size, most[when]); at += RH_CACHE_LINE)
         __builtin_prefetch(base + at, 0, 2);
-}
-
-void rh_bulk_prefetch_start(const char *base, size_t size) {
-    rh_bulk_prefetch(base + size - 1, 1); // Its page must be looked up too.
-    rh_bulk_prefetch(base, rh_min(size, LINES_IN_FLIGHT * RH_CACHE_LINE));
 }
 
 static size_t weight_of(const rh_box *box) {

@@ -25,11 +25,15 @@ rh_bulk_plan rh_bulk_plan_part(const rh_box *whole);
 void rh_bulk_start(rh_bulk *bulk, const rh_box *box, rh_bulk_plan plan);
 void rh_bulk_finish(rh_bulk *bulk);
 
-// Starts to fetch a short range, since its copy is over before the processor's own
-// prefetchers have noticed it. Any address is fine.
-void rh_bulk_prefetch(const char *base, size_t size);
-// The same for so few lines that it returns at once, and other work overlaps their fetch.
-void rh_bulk_prefetch_start(const char *base, size_t size);
+typedef enum {
+    RH_PREFETCH_EARLY, // So few lines that it returns at once, and other work hides their fetch.
+    RH_PREFETCH_NOW,   // The copy follows.
+    RH_PREFETCH_WHILE_IDLE, // All of it, since the thread has to wait anyway.
+} rh_prefetch;
+
+// Starts to fetch a short range, since its copy is over before the processor's own prefetchers have
+// noticed it. Any address is fine.
+void rh_bulk_prefetch(const char *base, size_t size, rh_prefetch when);
 
 // Linear ranges may overlap.
 void rh_bulk_copy(const rh_box *box);

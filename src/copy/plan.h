@@ -28,7 +28,7 @@ typedef struct {
 #define RH_UNWAITED_BYTES ((size_t)1 << 20)
 
 // The driver puts an upload of this size in the command itself, which saves a trip over the link.
-#define RH_INLINE_BYTES ((size_t)8 << 10)
+#define RH_INLINE_BYTES ((size_t)24 << 10)
 
 rh_route rh_copy_route(const rh_copy_facts *facts);
 

@@ -15,8 +15,8 @@ typedef struct {
 } snapshot;
 
 rh_status rh_copy_on_host(rh_lane *lane, const rh_box *box) {
-    rh_bulk_prefetch(box->src.base, box->width);
-    rh_bulk_prefetch(box->dst.base, box->width);
+    rh_bulk_prefetch(box->src.base, box->width, RH_PREFETCH_NOW);
+    rh_bulk_prefetch(box->dst.base, box->width, RH_PREFETCH_NOW);
     RH_TRY(rh_lane_wait(lane, lane->submitted));
     rh_bulk_copy(box);
     return RH_OK;

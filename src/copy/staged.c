@@ -125,7 +125,7 @@ static rh_status send_packed(const transfer *whole, segment *own, rh_status stat
 }
 
 rh_status rh_copy_upload(rh_lane *lane, const rh_box *box, rh_reach reach) {
-    rh_bulk_prefetch(box->src.base, box->width);
+    rh_bulk_prefetch(box->src.base, box->width, RH_PREFETCH_NOW);
     transfer whole = start_transfer(lane, box, reach);
     segment segments[2];
     RH_TRY(wait_for_room(&whole));
@@ -163,6 +163,8 @@ static rh_status request_segment(transfer *whole, segment *out) {
 static rh_status start_unpacking(const transfer *whole, segment *own, size_t depth) {
     if (own->lease == NULL)
         return RH_OK;
+    if (rh_box_is_linear(whole->box))
+        rh_bulk_prefetch(whole->box->dst.base, whole->bytes, RH_PREFETCH_WHILE_IDLE);
     RH_TRY(rh_lane_wait(whole->lane, own->ticket));
     const rh_box box = outward(own);
     rh_bulk_plan plan = rh_bulk_plan_part(whole->box);

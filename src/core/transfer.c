@@ -199,7 +199,7 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
         return RH_OK;
     RH_TRY(locate(device, box, &box->src, RH_ACCESS_READ, &src));
     if (src.memory.kind == RH_MEM_PAGEABLE)
-        rh_bulk_prefetch_start(box->src.base, box->width);
+        rh_bulk_prefetch(box->src.base, box->width, RH_PREFETCH_EARLY);
     RH_TRY(locate(device, box, &box->dst, RH_ACCESS_READ_WRITE, &dst));
     RH_TRY(check_direction(direction, dst.memory.kind, src.memory.kind));
     rh_device *owner = mode == RH_CALL_PLAIN ? foreign_owner(&dst, &src) : NULL;
