@@ -8,8 +8,11 @@ typedef struct {
     void *volatile address;
 } rh_fault_catcher;
 
-// From now on this thread's faults jump to the catcher; NULL ends that. The first call installs the
-// handler, unless a sanitizer is present: its report says more than a status can.
+// Installs the handler, over any that the program has installed since the last call, unless a
+// sanitizer is present: its report says more than a status can. It costs a system call.
+void rh_fault_take_first(void);
+
+// From now on this thread's faults jump to the catcher; NULL ends that.
 void rh_fault_catch(rh_fault_catcher *catcher);
 
 // Lets the handler run on this thread after a stack overflow. Returns what to release before the

@@ -4,6 +4,7 @@
 #include "base/bulk.h"
 #include "base/clock.h"
 #include "base/tasks.h"
+#include "kernel/fault.h"
 
 #include <pthread.h>
 #include <stdalign.h>
@@ -18,23 +19,44 @@
 // and never waits would otherwise fill the machine.
 #define MOST_QUEUED ((size_t)1 << 20)
 
-typedef struct entry {
-    struct entry *next;
-    rh_command command;
+// It holds the largest entry, or some fifty usual ones.
+#define PAGE_BYTES (8 * RH_KIB)
+// A thread that keeps up with a series of launches would fetch each one, and the lock, from the
+// submitter's cache, which costs the submitter more than the launch. So it lets a few gather.
+#define SERIES_LAUNCHES 4
+#define GATHER_TIME RH_MICROSECOND
+#define GATHERED_ENOUGH 16
+// How far ahead the submitter asks for the lines that the thread has read before.
+#define WRITE_AHEAD_BYTES 512
+
+typedef struct {
+    size_t bytes; // Up to the next entry.
     rh_cpu_point *point;
+    rh_command command;
     alignas(max_align_t) char params[];
 } entry;
+
+typedef struct page {
+    struct page *next;
+    size_t used;
+    alignas(max_align_t) char entries[PAGE_BYTES];
+} page;
 
 struct rh_queue {
     rh_task task;
     pthread_mutex_t lock; // Guards the rest.
-    entry *first, *last;  // Not yet taken by the thread.
+    page *first, *last;   // Not yet taken by the thread.
+    page *spare;
     size_t length;
-    pthread_cond_t has_room;
     bool running;
-    bool abandoned; // Destroyed while its thread was on the way out, which then frees it.
-    // The thread's alone. A leak check cannot see that thread's stack while a kernel is on another.
-    entry *current;
+    bool abandoned;   // Destroyed while its thread was on the way out, which then frees it.
+    bool has_handler; // That of faults has been put first, since the queue was last idle.
+    pthread_cond_t has_room;
+    char apart[RH_CACHE_LINE];
+    // The thread's, if there is one. A leak check cannot see that thread's stack while a kernel is
+    // on another.
+    page *current;
+    size_t series; // Launches since anything else.
 };
 
 static atomic_uint running_queues;
@@ -110,49 +132,74 @@ static void execute(const rh_command *command, rh_cpu_point *point, const void *
     }
 }
 
-static void discard(entry *work) {
-    rh_cpu_point_release(work->point);
-    free(work);
+static void free_queue(rh_queue *queue) {
+    free(queue->spare);
+    free(queue);
 }
 
-// Takes all that is queued. With nothing queued, the thread lets go of the queue for good.
-static entry *take_all(rh_queue *queue) {
+// Takes all that is queued, and gives back a page that is done with, or NULL. With nothing queued,
+// the thread lets go of the queue for good.
+static page *take_all(rh_queue *queue, page *done) {
     pthread_mutex_lock(&queue->lock);
-    entry *first = queue->first;
+    page *first = queue->first;
     queue->first = queue->last = NULL;
+    if (queue->spare == NULL) {
+        queue->spare = done;
+        done = NULL;
+    }
     if (queue->length == MOST_QUEUED)
         pthread_cond_signal(&queue->has_room);
     queue->length = 0;
     queue->running = first != NULL;
+    queue->has_handler &= queue->running;
     const bool done_with = first == NULL && queue->abandoned;
     pthread_mutex_unlock(&queue->lock);
+    free(done);
     if (first == NULL)
         running_queues--;
     if (done_with)
-        free(queue);
+        free_queue(queue);
     return first;
 }
 
-static entry *finish(rh_queue *queue, entry *work) {
-    entry *next = work->next;
-    const bool may_leave = next == NULL;
-    if (may_leave)
-        leaving_threads++;
-    if (work->command.type == RH_COMMAND_RECORD)
-        rh_cpu_point_reach(work->point);
-    discard(work);
-    if (may_leave) {
-        next = take_all(queue);
-        leaving_threads--;
+static void finish(const rh_command *command, rh_cpu_point *point) {
+    if (command->type == RH_COMMAND_RECORD)
+        rh_cpu_point_reach(point);
+    rh_cpu_point_release(point);
+}
+
+// Returns how many entries it had. After the very last, the thread counts as leaving.
+static size_t run_page(rh_queue *queue, const page *taken) {
+    size_t count = 0;
+    for (size_t offset = 0; offset < taken->used; count++) {
+        const entry *work = (const void *)(taken->entries + offset);
+        offset += work->bytes;
+        execute(&work->command, work->point, work->params);
+        queue->series = work->command.type == RH_COMMAND_LAUNCH ? queue->series + 1 : 0;
+        if (offset == taken->used && taken->next == NULL)
+            leaving_threads++;
+        finish(&work->command, work->point);
     }
-    return next;
+    return count;
 }
 
 static void drain(rh_task *task) {
     rh_queue *queue = RH_CONTAINER(task, rh_queue, task);
-    for (entry *work = take_all(queue); work != NULL; work = finish(queue, work)) {
-        queue->current = work;
-        execute(&work->command, work->point, work->params);
+    size_t count = 0;
+    for (page *taken = take_all(queue, NULL); taken != NULL;) {
+        queue->current = taken;
+        count += run_page(queue, taken);
+        if (taken->next != NULL) {
+            taken = taken->next;
+            free(queue->current);
+            continue;
+        }
+        const bool gathers = queue->series >= SERIES_LAUNCHES && count < GATHERED_ENOUGH;
+        for (rh_spin spin = {.nanoseconds = GATHER_TIME}; gathers && rh_spin_again(&spin);) {
+        }
+        count = 0;
+        taken = take_all(queue, taken);
+        leaving_threads--;
     }
 }
 
@@ -174,39 +221,17 @@ void rh_cpu_queue_destroy(rh_queue *queue) {
     const bool unused = !queue->running;
     pthread_mutex_unlock(&queue->lock);
     if (unused)
-        free(queue);
-}
-
-static rh_status make_entry(const rh_command *command, entry **out) {
-    const rh_launch *kernel = &command->launch;
-    const rh_kernel_info *info =
-        command->type == RH_COMMAND_LAUNCH ? &kernel->code->image->kernels[kernel->kernel] : NULL;
-    entry *work = malloc(sizeof *work + (info != NULL ? info->param_bytes : 0));
-    if (work == NULL)
-        return rh_out_of_records();
-    *work = (entry){.command = *command};
-    for (uint32_t i = 0; info != NULL && i < info->param_count; i++)
-        memcpy(work->params + info->params[i].offset, kernel->arguments[i], info->params[i].size);
-    rh_status status = RH_OK;
-    if (command->type == RH_COMMAND_FOLLOW)
-        work->point = rh_cpu_marker_point(command->marker);
-    if (command->type == RH_COMMAND_RECORD)
-        status = rh_cpu_marker_renew(command->marker, &work->point);
-    if (status == RH_OK)
-        *out = work;
-    else
-        free(work);
-    return status;
+        free_queue(queue);
 }
 
 // Whether the submitter does better to run it, when nothing is ahead of it.
-static bool is_brief(const entry *work) {
-    switch (work->command.type) {
+static bool is_brief(const rh_command *command, const rh_cpu_point *followed) {
+    switch (command->type) {
     case RH_COMMAND_COPY:
     case RH_COMMAND_FILL:
-        return rh_box_bytes(&work->command.box) <= INLINE_BYTES;
+        return rh_box_bytes(&command->box) <= INLINE_BYTES;
     case RH_COMMAND_FOLLOW:
-        return work->point == NULL || rh_latch_open(&work->point->reached);
+        return followed == NULL || rh_latch_open(&followed->reached);
     case RH_COMMAND_RECORD:
     case RH_COMMAND_WRITE_WORD:
         return true;
@@ -215,7 +240,16 @@ static bool is_brief(const entry *work) {
     }
 }
 
-static rh_status append_locked(rh_queue *queue, entry *work) {
+static rh_status run_at_once(const rh_command *command, rh_cpu_point *point) {
+    if (command->type == RH_COMMAND_RECORD)
+        RH_TRY(rh_cpu_marker_renew(command->marker, &point));
+    execute(command, point, NULL);
+    finish(command, point);
+    return RH_OK;
+}
+
+// Afterwards the queue has a thread, and room in its last page or else a spare one.
+static rh_status make_room_locked(rh_queue *queue, size_t bytes, bool *needs_page) {
     while (queue->length == MOST_QUEUED)
         pthread_cond_wait(&queue->has_room, &queue->lock);
     if (!queue->running) {
@@ -223,24 +257,62 @@ static rh_status append_locked(rh_queue *queue, entry *work) {
         running_queues++;
         queue->running = true;
     }
-    *(queue->last != NULL ? &queue->last->next : &queue->first) = work;
-    queue->last = work;
+    *needs_page = queue->last == NULL || queue->last->used + bytes > PAGE_BYTES;
+    if (*needs_page && queue->spare == NULL && (queue->spare = malloc(sizeof(page))) == NULL)
+        return rh_out_of_records();
+    return RH_OK;
+}
+
+static void add_page_locked(rh_queue *queue) {
+    page *added = queue->spare;
+    queue->spare = NULL;
+    added->next = NULL;
+    added->used = 0;
+    *(queue->last != NULL ? &queue->last->next : &queue->first) = added;
+    queue->last = added;
+}
+
+__attribute__((target("prfchw"))) static void write_ahead(const page *last, size_t bytes) {
+    const size_t end = rh_min(last->used + WRITE_AHEAD_BYTES + bytes, PAGE_BYTES);
+    for (size_t offset = last->used + WRITE_AHEAD_BYTES; offset < end; offset += RH_CACHE_LINE)
+        __builtin_prefetch(last->entries + offset, 1);
+}
+
+static rh_status append_locked(rh_queue *queue, const rh_command *command, rh_cpu_point *point) {
+    const rh_launch *kernel = &command->launch;
+    const rh_kernel_info *info =
+        command->type == RH_COMMAND_LAUNCH ? &kernel->code->image->kernels[kernel->kernel] : NULL;
+    const size_t bytes =
+        sizeof(entry) + rh_round_up(info != NULL ? info->param_bytes : 0, alignof(entry));
+    bool needs_page = false;
+    RH_TRY(make_room_locked(queue, bytes, &needs_page));
+    if (command->type == RH_COMMAND_RECORD)
+        RH_TRY(rh_cpu_marker_renew(command->marker, &point));
+    if (needs_page)
+        add_page_locked(queue);
+    write_ahead(queue->last, bytes);
+    entry *work = (void *)(queue->last->entries + queue->last->used);
+    *work = (entry){bytes, point, *command};
+    for (uint32_t i = 0; info != NULL && i < info->param_count; i++)
+        memcpy(work->params + info->params[i].offset, kernel->arguments[i], info->params[i].size);
+    queue->last->used += bytes;
     queue->length++;
+    if (info != NULL && !queue->has_handler) // The thread needs longer than this to wake.
+        rh_fault_take_first();
+    queue->has_handler |= info != NULL;
     return RH_OK;
 }
 
 rh_status rh_cpu_submit(rh_queue *queue, const rh_command *command) {
-    entry *work = NULL;
-    RH_TRY(make_entry(command, &work));
+    rh_cpu_point *followed =
+        command->type == RH_COMMAND_FOLLOW ? rh_cpu_marker_point(command->marker) : NULL;
     pthread_mutex_lock(&queue->lock);
-    const bool at_once = !queue->running && is_brief(work);
-    const rh_status status = at_once ? RH_OK : append_locked(queue, work);
+    const bool at_once = !queue->running && is_brief(command, followed);
+    if (at_once)
+        queue->series = 0;
+    const rh_status status = at_once ? RH_OK : append_locked(queue, command, followed);
     pthread_mutex_unlock(&queue->lock);
-    if (at_once && command->type == RH_COMMAND_RECORD)
-        rh_cpu_point_reach(work->point);
-    else if (at_once)
-        execute(command, work->point, NULL);
-    if (at_once || status != RH_OK)
-        discard(work);
-    return status;
+    if (status != RH_OK)
+        rh_cpu_point_release(followed);
+    return at_once ? run_at_once(command, followed) : status;
 }
