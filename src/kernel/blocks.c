@@ -6,6 +6,7 @@
 #include "kernel/coroutines.h"
 #include "kernel/fault.h"
 #include "kernel/print.h"
+#include "kernel/sums.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,15 +21,16 @@ typedef struct {
 } buffer;
 
 typedef struct {
-    rh_block block;
+    rh_block blocks[RH_MOST_RESIDENT_BLOCKS];
+    rh_block *volatile block; // The one that is running.
     rh_launch *launch;
     rh_fault_catcher catcher;
     rh_coroutines *coroutines;
     buffer shared;
     buffer frames;
     void *signal_stack;
-    rh_pending_sum sums[RH_PENDING_SUMS];
-    uint32_t tally;
+    uint32_t tallies[RH_MOST_RESIDENT_BLOCKS];
+    rh_sums sums;
 } worker;
 
 enum { FAULTED = 1, STOPPED };
@@ -49,7 +51,7 @@ static int print(const char *format, const char *arguments) {
 }
 
 static void grid_sync(void) {
-    if (!self->block.cooperative)
+    if (!self->block->cooperative)
         stop(rh_fail(RH_DEVICE_FAULT,
                      "%s synchronises its grid, but was not launched with "
                      "hipLaunchCooperativeKernel",
@@ -59,7 +61,7 @@ static void grid_sync(void) {
 }
 
 static void multi_grid_sync(void) {
-    if (self->block.multi_grid.grid_count == 0)
+    if (self->block->multi_grid.grid_count == 0)
         stop(rh_fail(RH_DEVICE_FAULT,
                      "%s synchronises several grids, but was not launched with "
                      "hipLaunchCooperativeKernelMultiDevice",
@@ -140,6 +142,7 @@ static rh_status create_worker(void) {
         return rh_fail(RH_NO_MEMORY, "no memory to run a kernel on this thread");
     }
     created->signal_stack = rh_fault_stack_acquire();
+    rh_sums_init(&created->sums);
     self = created;
     return RH_OK;
 }
@@ -150,65 +153,110 @@ static rh_status reserve(buffer *memory, size_t size) {
     free(memory->bytes);
     memory->bytes = aligned_alloc(RH_CPU_ALIGNMENT, rh_round_up(size, RH_CPU_ALIGNMENT));
     memory->size = memory->bytes == NULL ? 0 : size;
-    return memory->size != 0 ? RH_OK : rh_fail(RH_NO_MEMORY, "no %zu bytes for a block", size);
+    if (memory->bytes == NULL)
+        return rh_fail(RH_NO_MEMORY, "no %zu bytes for a block", size);
+    // A masked access is very slow if even its idle lanes lie in a page that was never touched.
+    memset(memory->bytes, 0, size);
+    return RH_OK;
 }
 
 // Lets AddressSanitizer see the end of each shared variable.
-static void mark_shared(const rh_thread_kernel *kernel) {
-    if (!rh_poison_works())
-        return;
+static void mark_shared(const rh_launch *launch) {
+    const rh_thread_kernel *kernel = launch->threads;
     rh_poison(self->shared.bytes, self->shared.size);
-    for (size_t i = 0; i < kernel->shared_count; i++)
-        rh_unpoison(self->block.shared + kernel->shared[i].offset, kernel->shared[i].size);
-    rh_unpoison(self->block.dynamic_shared, self->block.dynamic_shared_bytes);
+    for (const rh_block *block = self->blocks; block < self->blocks + launch->resident_count;
+         block++) {
+        for (size_t i = 0; i < kernel->shared_count; i++)
+            rh_unpoison(block->shared + kernel->shared[i].offset, kernel->shared[i].size);
+        rh_unpoison(block->dynamic_shared, block->dynamic_shared_bytes);
+    }
 }
 
 static rh_status prepare(rh_launch *launch) {
     if (self == NULL)
         RH_TRY(create_worker());
-    const rh_thread_kernel *kernel = launch->threads;
-    const rh_extent last =
-        kernel->shared_count == 0 ? (rh_extent){0} : kernel->shared[kernel->shared_count - 1];
-    const size_t static_bytes = rh_round_up(last.offset + last.size + 1, RH_CPU_ALIGNMENT);
-    RH_TRY(reserve(&self->shared, RH_CPU_ALIGNMENT + static_bytes +
-                                      launch->block.dynamic_shared_bytes + SHARED_SLACK_BYTES));
-    RH_TRY(reserve(&self->frames, launch->frame_bytes));
+    const size_t count = launch->resident_count;
+    RH_TRY(reserve(&self->shared,
+                   RH_SHARED_MARGIN + count * launch->shared_bytes + SHARED_SLACK_BYTES));
+    RH_TRY(reserve(&self->frames, count * launch->frame_bytes));
     self->launch = launch;
-    self->block = launch->block;
-    self->block.shared = self->shared.bytes + RH_CPU_ALIGNMENT;
-    self->block.dynamic_shared = self->block.shared + static_bytes;
-    self->block.frames = self->frames.bytes;
-    self->block.sums = memset(self->sums, 0, sizeof self->sums);
-    self->block.tally = &self->tally;
-    self->block.services = &services;
-    mark_shared(kernel);
+    self->block = self->blocks;
+    for (size_t i = 0; i < count; i++) {
+        rh_block *block = &self->blocks[i];
+        *block = launch->block;
+        block->shared = self->shared.bytes + RH_SHARED_MARGIN + i * launch->shared_bytes;
+        block->dynamic_shared = block->shared + launch->static_shared_bytes;
+        block->frames =
+            launch->vector != NULL ? self->frames.bytes + i * launch->frame_bytes : NULL;
+        block->sums = &self->sums.table;
+        block->tally = &self->tallies[i];
+        block->services = &services;
+    }
+    if (rh_poison_works())
+        mark_shared(launch);
     if (launch->vector != NULL)
         return RH_OK;
-    return rh_coroutines_prepare(&self->coroutines, &self->block, kernel, launch->params);
+    return rh_coroutines_prepare(&self->coroutines, self->blocks, launch->threads, launch->params);
 }
 
-static void run_range(rh_launch *launch, uint64_t first, uint64_t end) {
-    rh_block *block = &self->block;
-    uint32_t *index = block->block_index;
-    const uint32_t *size = block->grid_size;
-    index[0] = (uint32_t)(first % size[0]);
-    index[1] = (uint32_t)(first / size[0] % size[1]);
-    index[2] = (uint32_t)(first / size[0] / size[1]);
-    for (uint64_t i = first; i < end && launch->status == RH_OK; i++) {
-        if (launch->vector != NULL)
-            launch->vector->run(block, launch->params);
+static void advance(uint32_t *index, const uint32_t *size) {
+    for (unsigned axis = 0; axis < 3 && ++index[axis] == size[axis]; axis++)
+        index[axis] = 0;
+}
+
+// Neighbouring blocks touch neighbouring memory in each round of a grid-stride loop.
+static void run_by_turns(const rh_launch *launch, uint32_t *index, uint32_t count) {
+    rh_block *paused[RH_MOST_RESIDENT_BLOCKS];
+    for (uint32_t i = 0; i < count; i++) {
+        paused[i] = &self->blocks[i];
+        memcpy(paused[i]->block_index, index, sizeof paused[i]->block_index);
+        advance(index, launch->block.grid_size);
+    }
+    for (bool resumes = false; count > 0 && launch->status == RH_OK; resumes = true) {
+        const uint32_t running = count;
+        count = 0;
+        for (uint32_t i = 0; i < running; i++) {
+            self->block = paused[i];
+            if (launch->vector->run(paused[i], launch->params, resumes))
+                paused[count++] = paused[i];
+        }
+    }
+}
+
+static void run_range(const rh_launch *launch, rh_block_range range) {
+    const uint32_t *size = launch->block.grid_size;
+    uint32_t start[] = {(uint32_t)range.first, 0, 0};
+    if (range.first >= size[0]) {
+        start[0] = (uint32_t)(range.first % size[0]);
+        start[1] = (uint32_t)(range.first / size[0] % size[1]);
+        start[2] = (uint32_t)(range.first / size[0] / size[1]);
+    }
+    const rh_vector_kernel *vector = launch->vector;
+    if (vector != NULL && vector->pauses) {
+        for (uint64_t i = range.first; i < range.end && launch->status == RH_OK;
+             i += launch->resident_count)
+            run_by_turns(launch, start, (uint32_t)rh_min(range.end - i, launch->resident_count));
+        return;
+    }
+    rh_block *block = self->blocks;
+    memcpy(block->block_index, start, sizeof start);
+    for (uint64_t i = range.first; i < range.end && launch->status == RH_OK; i++) {
+        if (vector != NULL)
+            vector->run(block, launch->params, false);
         else if (!rh_coroutines_run(self->coroutines))
             stop(rh_fail(RH_ILLEGAL_ADDRESS, "%s overran a thread's stack", launch->name));
-        for (unsigned axis = 0; axis < 3 && ++index[axis] == size[axis]; axis++)
-            index[axis] = 0;
+        advance(block->block_index, size);
     }
-    for (const rh_pending_sum *sum = self->sums; sum < self->sums + RH_PENDING_SUMS; sum++)
-        if (sum->settle != NULL)
-            sum->settle(sum);
+}
+
+static void run_all(const rh_launch *launch, rh_block_source *source) {
+    for (rh_block_range range; launch->status == RH_OK && source->take(source, &range);)
+        run_range(launch, range);
+    rh_sums_settle(&self->sums);
 }
 
 static void report_fault(rh_launch *launch) {
-    const uint32_t *index = self->block.block_index;
+    const uint32_t *index = self->block->block_index;
     rh_launch_fail(
         launch, rh_fail(RH_ILLEGAL_ADDRESS, "%s touched the bad address %p in block (%u, %u, %u)",
                         launch->name, self->catcher.address, index[0], index[1], index[2]));
@@ -219,11 +267,11 @@ static void start_watching(const rh_launch *launch) {
                                 {self->shared.bytes, self->shared.size},
                                 {self, sizeof *self},
                                 {launch->params, RH_MAX_PARAM_BYTES},
-                                {self->block.variables, launch->variable_bytes}}};
-    self->block.watch = launch->watcher->enter(launch->watcher, &self->block, &own);
+                                {self->block->variables, launch->variable_bytes}}};
+    self->block->watch = launch->watcher->enter(launch->watcher, self->block, &own);
 }
 
-void rh_blocks_run(rh_launch *launch, uint64_t first, uint64_t end) {
+void rh_blocks_run(rh_launch *launch, rh_block_source *source) {
     const rh_status status = prepare(launch);
     if (status != RH_OK) {
         rh_launch_fail(launch, status);
@@ -234,13 +282,14 @@ void rh_blocks_run(rh_launch *launch, uint64_t first, uint64_t end) {
     switch (sigsetjmp(self->catcher.target, 0)) {
     case 0:
         rh_fault_catch(&self->catcher);
-        run_range(launch, first, end);
+        run_all(launch, source);
         break;
     case FAULTED:
         report_fault(launch);
         break;
     }
     rh_fault_catch(NULL);
+    rh_sums_drop(&self->sums);
     rh_coroutines_abandon(self->coroutines);
     if (launch->watcher != NULL)
         launch->watcher->leave();

@@ -3,5 +3,14 @@
 
 #include "kernel/launch.h"
 
-// Runs the blocks from `first` up to `end`, counted along x first. Failures go to the launch.
-void rh_blocks_run(rh_launch *launch, uint64_t first, uint64_t end);
+// Blocks are counted along x first.
+typedef struct {
+    uint64_t first, end;
+} rh_block_range;
+
+typedef struct rh_block_source {
+    bool (*take)(struct rh_block_source *source, rh_block_range *out); // False when it has no more.
+} rh_block_source;
+
+// Failures go to the launch.
+void rh_blocks_run(rh_launch *launch, rh_block_source *source);

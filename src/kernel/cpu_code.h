@@ -17,6 +17,9 @@
 // Of the parameters, shared memory, frames and variables that the runner hands to the code.
 #define RH_CPU_ALIGNMENT 1024
 
+// Vector code may read, and write back unchanged, this much on either side of shared memory.
+#define RH_SHARED_MARGIN 4096
+
 typedef struct rh_block rh_block;
 
 // The lanes of a warp that met at one site, and the value that each brought.
@@ -72,10 +75,12 @@ typedef struct {
 } rh_watch;
 
 // Atomic additions to one address, which a worker adds up over its blocks and then makes as one.
-#define RH_PENDING_SUMS 4
-typedef struct rh_pending_sum {
+// The address picks the slot.
+#define RH_PENDING_SUMS 1024
+typedef enum { RH_SUM_NONE, RH_SUM_U32, RH_SUM_U64, RH_SUM_F32, RH_SUM_F64 } rh_sum_type;
+typedef struct {
     void *address;
-    void (*settle)(const struct rh_pending_sum *sum); // NULL while there is none.
+    rh_sum_type type;
     union {
         uint32_t u32;
         uint64_t u64;
@@ -83,6 +88,12 @@ typedef struct rh_pending_sum {
         double f64;
     };
 } rh_pending_sum;
+
+typedef struct rh_pending_sums {
+    // Makes the slot's addition, if it has one, and leaves the slot for the caller to fill.
+    void (*vacate)(struct rh_pending_sums *sums, uint32_t slot);
+    rh_pending_sum slots[RH_PENDING_SUMS];
+} rh_pending_sums;
 
 // The block that a worker is running.
 struct rh_block {
@@ -105,7 +116,7 @@ struct rh_block {
     rh_watch *watch;        // NULL unless a tool follows the accesses.
     const rh_group *groups; // For vector code.
     uint32_t group_count;
-    rh_pending_sum *sums;
+    rh_pending_sums *sums;
     rh_multi_grid multi_grid;
 };
 
@@ -123,21 +134,39 @@ typedef struct {
     uint32_t private_bytes; // Its local variables, recursion aside.
 } rh_thread_kernel;
 
-// Cuts each row of a block into groups of `lanes` threads, and runs a group as one vector.
-// A table has one of these for each kernel, and then another for each: the form for warps that span
-// rows, which takes the whole block as one row.
+// Threads along x. In such a grid, no thread's index is near wrapping around in 32 bits.
+#define RH_MAX_SHORT_GRID (INT32_MAX - RH_MAX_BLOCK_THREADS)
+
+// How a block is cut into groups of threads, each of which runs as one vector.
+typedef enum {
+    RH_CUT_ONE_ROW, // Only for blocks that have one row.
+    RH_CUT_ROWS,    // Each row starts a new group.
+    RH_CUT_BLOCK,   // The whole block counts as one row, so a warp may span several.
+} rh_cut;
+
+// Starts a block, or goes on with it. Returns 1 if it has only paused, and 0 when it is done.
+typedef uint32_t rh_vector_fn(rh_block *block, const void *params, uint32_t resumes);
+
 typedef struct {
-    rh_entry_fn *run; // NULL where the kernel has no such form.
-    uint32_t lanes;
+    rh_vector_fn *run;    // NULL where the kernel has no such form.
     uint32_t frame_bytes; // What each group keeps in memory.
+    uint8_t lanes;        // Threads in a group.
+    uint8_t cut;          // An rh_cut.
+    bool pauses;          // After each round of a grid-stride loop.
+    bool is_for_short_grids;
 } rh_vector_kernel;
+
+// After its groups' frames, a block keeps a word for each group and these few more.
+#define RH_PROGRESS_WORDS 4
 
 typedef enum { RH_ISA_AVX2, RH_ISA_AVX512, RH_VECTOR_ISAS } rh_vector_isa;
 
 typedef struct rh_cpu_code {
     const rh_thread_kernel *threads;
-    const rh_vector_kernel *vectors[RH_VECTOR_ISAS]; // NULL in unoptimised or sanitized code.
-    void (*initialise)(char *variables);             // Takes zeroed memory.
+    // For blocks whose rows are whole groups. NULL in unoptimised or sanitized code.
+    const rh_vector_kernel *whole[RH_VECTOR_ISAS];
+    void (*initialise)(char *variables); // Takes zeroed memory.
     const uint64_t *variable_offsets;
     uint64_t variable_bytes;
+    const rh_vector_kernel *ragged; // For any block, with AVX2. It is there if `whole` is.
 } rh_cpu_code;

@@ -11,7 +11,7 @@
 void rh_launch_fail(rh_launch *launch, rh_status status) {
     pthread_mutex_lock(&launch->lock);
     if (launch->status == RH_OK) {
-        snprintf(launch->message, sizeof launch->message, "%s", rh_failure_text());
+        snprintf(launch->message, RH_MESSAGE_BYTES, "%s", rh_failure_text());
         launch->status = status;
         pthread_cond_broadcast(&launch->opened);
     }

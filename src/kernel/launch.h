@@ -9,6 +9,8 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
+#define RH_MOST_RESIDENT_BLOCKS 32
+
 typedef struct {
     // Fixed before any block starts.
     const char *name;
@@ -18,15 +20,15 @@ typedef struct {
     rh_watcher *watcher; // Or NULL.
     size_t variable_bytes;
     rh_kernel_heap *heap;
-    rh_block block; // What every block has in common.
-    size_t frame_bytes;
+    rh_block block;                                        // What every block has in common.
+    size_t static_shared_bytes, shared_bytes, frame_bytes; // For each block, with padding.
     uint64_t block_count;
-    uint32_t piece_count;
+    uint32_t resident_count; // How many blocks a thread runs by turns.
 
     atomic_uint_fast64_t next_block; // Of a cooperative launch.
     atomic_bool printed;
-    _Atomic rh_status status;       // The first failure.
-    char message[RH_MESSAGE_BYTES]; // Written by whoever set the status; read once all are done.
+    _Atomic rh_status status; // The first failure.
+    char *message; // RH_MESSAGE_BYTES. Written by whoever set the status; read once all are done.
 
     pthread_mutex_t lock; // Guards the grid's barrier, below.
     pthread_cond_t opened;

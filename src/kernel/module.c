@@ -11,20 +11,19 @@ static const rh_vector_kernel *choose_vectors(const rh_cpu_code *code) {
     __builtin_cpu_init(); // A global constructor may get here first.
     const rh_cpu_isa widest = rh_settings_get()->cpu_isa;
     if (widest <= RH_CPU_AVX512 && __builtin_cpu_supports("x86-64-v4"))
-        return code->vectors[RH_ISA_AVX512];
+        return code->whole[RH_ISA_AVX512];
     if (widest <= RH_CPU_AVX2 && __builtin_cpu_supports("x86-64-v3"))
-        return code->vectors[RH_ISA_AVX2];
+        return code->whole[RH_ISA_AVX2];
     return NULL;
 }
 
 rh_status rh_cpu_module_create(const rh_image *image, rh_kernel_heap *heap, rh_cpu_module **out) {
-    const rh_vector_kernel *vectors = choose_vectors(image->cpu);
-    rh_cpu_module *module = malloc(sizeof *module);
+    rh_cpu_module *module = calloc(1, sizeof *module + image->kernel_count * sizeof(rh_history));
     if (module == NULL)
         return rh_fail(RH_NO_MEMORY, "no memory for a module");
     const size_t bytes = image->cpu->variable_bytes;
-    *module =
-        (rh_cpu_module){.image = image, .heap = heap, .vectors = vectors, .variable_bytes = bytes};
+    *module = (rh_cpu_module){
+        .image = image, .heap = heap, .whole = choose_vectors(image->cpu), .variable_bytes = bytes};
     if (bytes != 0) {
         module->variables =
             mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -1,16 +1,17 @@
 // The inside of a CPU module, for the runner.
 #pragma once
 
-#include "kernel/cpu_code.h"
-#include "kernel/run.h"
+#include "kernel/grid.h"
 
 #include <stddef.h>
 
-// Fixed at creation.
+// Fixed at creation, but for the histories.
 struct rh_cpu_module {
     const rh_image *image;
     rh_kernel_heap *heap;
-    const rh_vector_kernel *vectors; // For the chosen instruction set, or NULL.
+    const rh_vector_kernel
+        *whole; // For the chosen instruction set. NULL rules out all vector code.
     char *variables;
     size_t variable_bytes;
+    rh_history histories[]; // One for each kernel.
 };

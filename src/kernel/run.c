@@ -1,77 +1,77 @@
-// Chooses a kernel's code for a launch, and shares the grid out among threads.
+// Chooses a kernel's code for a launch, and sets the launch up.
 #include "kernel/run.h"
 
-#include "base/thread.h"
 #include "base/util.h"
-#include "base/workers.h"
-#include "kernel/blocks.h"
 #include "kernel/module.h"
 
 #include <stdio.h>
 #include <string.h>
 
-// Enough to even out blocks of unequal cost; few enough that claiming them costs nothing.
-#define PIECES_A_WORKER 32
+// Blocks that take turns at a grid-stride loop read as far in one stretch as they have threads.
+// This many keep the processor's own prefetching busy,
+#define RESIDENT_THREADS 4096
+// if what they keep leaves room in the second-level cache.
+#define RESIDENT_BYTES (128 * RH_KIB)
 
-// NULL to run thread by thread. `rows` gets the block's size as the chosen code sees it.
-static const rh_vector_kernel *choose_vector(const rh_cpu_module *module, uint32_t kernel,
-                                             const uint32_t *block, uint32_t *rows) {
-    const rh_image *image = module->image;
-    memcpy(rows, block, 3 * sizeof *rows);
-    const bool spans_rows = block[0] % image->warp_size != 0 && block[1] * block[2] > 1;
-    if (spans_rows && (image->kernels[kernel].flags & RH_KERNEL_USES_WARP)) {
-        kernel += image->kernel_count;
-        rows[0] *= rows[1] * rows[2];
-        rows[1] = rows[2] = 1;
-    }
-    return module->vectors != NULL && module->vectors[kernel].run != NULL ? &module->vectors[kernel]
-                                                                          : NULL;
+static bool can_run(const rh_vector_kernel *form, const rh_launch_shape *shape) {
+    return form->run != NULL && (!form->is_for_short_grids ||
+                                 (uint64_t)shape->grid[0] * shape->block[0] <= RH_MAX_SHORT_GRID);
 }
 
-static uint32_t cut_into_groups(const rh_vector_kernel *vector, const uint32_t *size,
+// NULL to run thread by thread.
+static const rh_vector_kernel *choose_vector(const rh_cpu_module *module, uint32_t kernel,
+                                             const rh_launch_shape *shape) {
+    if (module->whole == NULL)
+        return NULL;
+    const uint32_t *block = shape->block;
+    const bool has_rows = block[1] * block[2] > 1;
+    const rh_vector_kernel *whole = &module->whole[kernel];
+    if (can_run(whole, shape) && (block[0] & (whole->lanes - 1U)) == 0 &&
+        (whole->cut != RH_CUT_ONE_ROW || !has_rows))
+        return whole;
+    const rh_image *image = module->image;
+    const rh_vector_kernel *ragged = &image->cpu->ragged[kernel];
+    const bool warps_span_rows = (image->kernels[kernel].flags & RH_KERNEL_USES_WARP) && has_rows &&
+                                 block[0] % image->warp_size != 0;
+    return can_run(ragged, shape) && (ragged->cut == RH_CUT_BLOCK || !warps_span_rows) ? ragged
+                                                                                       : NULL;
+}
+
+static uint32_t cut_into_groups(const rh_vector_kernel *vector, const uint32_t *block,
                                 rh_group *out) {
+    if (vector->cut == RH_CUT_ONE_ROW) // Its code needs only their number.
+        return block[0] / vector->lanes;
+    const uint32_t as_one_row[] = {(uint32_t)rh_volume(block), 1, 1};
+    const uint32_t *size = vector->cut == RH_CUT_BLOCK ? as_one_row : block;
     uint32_t count = 0;
-    for (uint32_t row = 0; row < size[1] * size[2]; row++)
-        for (uint32_t x = 0; x < size[0]; x += vector->lanes)
-            out[count++] =
-                (rh_group){UINT64_MAX >> (RH_MAX_WARP_LANES - rh_min(size[0] - x, vector->lanes)),
-                           (uint16_t)x, (uint16_t)(row % size[1]), (uint16_t)(row / size[1])};
+    for (uint32_t z = 0; z < size[2]; z++)
+        for (uint32_t y = 0; y < size[1]; y++)
+            for (uint32_t x = 0; x < size[0]; x += vector->lanes)
+                out[count++] = (rh_group){
+                    UINT64_MAX >> (RH_MAX_WARP_LANES - rh_min(size[0] - x, vector->lanes)),
+                    (uint16_t)x, (uint16_t)y, (uint16_t)z};
     return count;
 }
 
-static void run_piece(void *context, uint32_t piece) {
-    rh_launch *launch = context;
-    const uint64_t share = launch->block_count / launch->piece_count;
-    const uint64_t longer = launch->block_count % launch->piece_count;
-    const uint64_t first = piece * share + rh_min(piece, longer);
-    rh_blocks_run(launch, first, first + share + (piece < longer));
-}
-
-static void run_on_workers(rh_launch *launch) {
-    const uint32_t most = rh_workers_width() * PIECES_A_WORKER;
-    launch->piece_count = (uint32_t)rh_min(launch->block_count, most);
-    rh_parallel_for(run_piece, launch, launch->piece_count);
-}
-
-static void *run_resident(void *context) {
-    rh_launch *launch = context;
-    const uint64_t block = launch->next_block++;
-    rh_blocks_run(launch, block, block + 1);
-    rh_launch_depart(launch);
-    return NULL;
-}
-
-// Cooperative blocks may wait for each other in any way, so each has a thread.
-static void run_all_at_once(rh_launch *launch) {
-    uint64_t started = 0;
-    for (; started < launch->block_count; started++) {
-        const rh_status status = rh_thread_start("rh-block", run_resident, launch);
-        if (status != RH_OK) {
-            rh_launch_fail(launch, status);
-            break;
-        }
-    }
-    rh_launch_await_departures(launch, started);
+static void size_blocks(rh_launch *launch) {
+    const rh_thread_kernel *kernel = launch->threads;
+    const rh_extent last =
+        kernel->shared_count == 0 ? (rh_extent){0} : kernel->shared[kernel->shared_count - 1];
+    launch->static_shared_bytes = rh_round_up(last.offset + last.size + 1, RH_CPU_ALIGNMENT);
+    launch->shared_bytes = launch->static_shared_bytes +
+                           rh_round_up(launch->block.dynamic_shared_bytes, RH_CPU_ALIGNMENT);
+    launch->resident_count = 1;
+    if (launch->vector == NULL)
+        return;
+    const size_t groups = launch->block.group_count;
+    launch->frame_bytes = rh_round_up(groups * launch->vector->frame_bytes +
+                                          (groups + RH_PROGRESS_WORDS) * sizeof(uint32_t),
+                                      RH_CPU_ALIGNMENT);
+    if (launch->vector->pauses && !launch->block.cooperative)
+        launch->resident_count = (uint32_t)rh_clamp(
+            rh_min(RESIDENT_THREADS / rh_volume(launch->block.block_size),
+                   RESIDENT_BYTES / (launch->shared_bytes + launch->frame_bytes)),
+            1, RH_MOST_RESIDENT_BLOCKS);
 }
 
 rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_launch_shape *shape,
@@ -80,10 +80,10 @@ rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_lau
     _Alignas(RH_CPU_ALIGNMENT) char aligned_params[RH_MAX_PARAM_BYTES];
     if (image->kernels[kernel].param_bytes != 0)
         memcpy(aligned_params, params, image->kernels[kernel].param_bytes);
-    uint32_t rows[3];
-    const rh_vector_kernel *vector = choose_vector(module, kernel, shape->block, rows);
+    const rh_vector_kernel *vector = choose_vector(module, kernel, shape);
     rh_group groups[RH_MAX_BLOCK_THREADS];
-    const uint32_t group_count = vector == NULL ? 0 : cut_into_groups(vector, rows, groups);
+    const uint32_t group_count = vector == NULL ? 0 : cut_into_groups(vector, shape->block, groups);
+    char message[RH_MESSAGE_BYTES];
     rh_launch launch = {
         .name = image->kernels[kernel].name,
         .threads = &image->cpu->threads[kernel],
@@ -98,7 +98,7 @@ rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_lau
                   .groups = groups,
                   .cooperative = shape->cooperative,
                   .variables = module->variables},
-        .frame_bytes = vector == NULL ? 0 : (size_t)group_count * vector->frame_bytes,
+        .message = message,
         .block_count = rh_volume(shape->grid),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .opened = PTHREAD_COND_INITIALIZER,
@@ -108,12 +108,8 @@ rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_lau
     memcpy(launch.block.grid_size, shape->grid, sizeof shape->grid);
     if (shape->multi_grid != NULL)
         launch.block.multi_grid = *shape->multi_grid;
-    if (launch.block_count == 1)
-        rh_blocks_run(&launch, 0, 1);
-    else if (shape->cooperative)
-        run_all_at_once(&launch);
-    else
-        run_on_workers(&launch);
+    size_blocks(&launch);
+    rh_grid_run(&launch, &module->histories[kernel]);
     if (launch.watcher != NULL)
         launch.watcher->finish(launch.watcher);
     if (launch.printed)

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define MAX_THREADS 1024
-
 #define AS_FUNCTION(name, text)                                             \
     static unsigned op_##name(const unsigned *in, unsigned a, unsigned b) { \
         (void)in;                                                           \
@@ -20,6 +18,7 @@ typedef enum { RUNNING, CONTINUED, BROKE, RETURNED } progress;
 typedef struct {
     unsigned v[VARIABLES];
     unsigned local[LOCAL_WORDS];
+    unsigned pair[2];
     progress progress;
 } thread;
 
@@ -29,8 +28,9 @@ typedef struct {
 
 static struct {
     unsigned in[INPUT_WORDS];
-    unsigned out[2 * MAX_THREADS + TOTALS]; // Results, stored words, then totals.
+    unsigned out[(3 + RECORD_WORDS) * INPUT_WORDS]; // No grid has more threads than inputs.
     unsigned shared[SHARED_WORDS];
+    unsigned bins[BINS];
     thread threads[SHARED_WORDS];
     unsigned width, count, total, block, warp_size;
 } run;
@@ -89,7 +89,9 @@ static unsigned count_odd(const operands *all) {
 }
 
 // What a simple statement adds to its variable.
-static unsigned apply(step_kind kind, const operands *all, unsigned index) {
+static unsigned apply(const step *what, const operands *all, unsigned index) {
+    const step_kind kind = what->kind;
+    unsigned *totals = &run.out[output_words(run.total) - 2 * TOTALS];
     thread *self = &run.threads[index];
     const unsigned a = all->a[index];
     const unsigned b = all->b[index];
@@ -104,7 +106,26 @@ static unsigned apply(step_kind kind, const operands *all, unsigned index) {
         run.out[run.total + run.block * run.count + index] += a;
         return 0;
     case STEP_ATOMIC:
-        run.out[2 * run.total + b % TOTALS] += a;
+        totals[b % TOTALS] += a;
+        return 0;
+    case STEP_MAXIMUM:
+        totals[TOTALS + b % TOTALS] =
+            a > totals[TOTALS + b % TOTALS] ? a : totals[TOTALS + b % TOTALS];
+        return 0;
+    case STEP_RECORD:
+        return change_record(what->form, &run.out[2 * run.total],
+                             (int)(run.block * run.count + index), (int)run.total, a);
+    case STEP_SHARE:
+        run.shared[index] += a;
+        self->pair[1] += self->pair[0] ^= a;
+        return 0;
+    case STEP_BIN:
+        run.bins[b % BINS] += a;
+        return 0;
+    case STEP_PEEK:
+        return run.bins[b % BINS] +
+               (index + b % 64 - 40 < run.count ? run.shared[index + b % 64 - 40] : 0);
+    case STEP_BARRIER:
         return 0;
     case STEP_EXCHANGE:
         return run.shared[(index + b) % run.count];
@@ -160,7 +181,7 @@ static void run_simple(const step *self, const operands *all) {
             run.shared[i] = all->a[i];
     for (unsigned i = 0; i < run.count; i++)
         if (all->active.has[i])
-            run.threads[i].v[self->variable] += apply(self->kind, all, i);
+            run.threads[i].v[self->variable] += apply(self, all, i);
 }
 
 static void run_body(const step *self, const thread_set *entered, unsigned round) {
@@ -186,14 +207,16 @@ static void run_block(const step *body) {
     thread_set everyone = {0};
     for (unsigned i = 0; i < run.count; i++) {
         const unsigned global = run.block * run.count + i;
-        run.threads[i] = (thread){.v = {global, run.in[global], ARGUMENT, i}};
+        run.threads[i] = (thread){.v = {global, run.in[global], ARGUMENT, i}, .pair = {i, i}};
         run.shared[i] = i;
         everyone.has[i] = true;
     }
+    memset(run.bins, 0, sizeof run.bins);
     run_body(body, &everyone, 0);
     for (unsigned i = 0; i < run.count; i++) {
         const unsigned *v = run.threads[i].v;
-        run.out[run.block * run.count + i] = v[0] + 3 * v[1] + 5 * v[2] + 7 * v[3];
+        run.out[run.block * run.count + i] =
+            v[0] + 3 * v[1] + 5 * v[2] + 7 * v[3] + run.shared[i] + run.threads[i].pair[1];
     }
 }
 
@@ -207,5 +230,5 @@ unsigned long long tree_evaluate(const step *body, shape launch, unsigned warp_s
     run.warp_size = warp_size;
     for (run.block = 0; run.block < launch.blocks; run.block++)
         run_block(body);
-    return checksum(run.out, 2 * run.total + TOTALS);
+    return checksum(run.out, output_words(run.total));
 }

@@ -15,7 +15,7 @@ OPERATIONS(AS_FUNCTION)
 
 struct Buffers {
     const unsigned *in;
-    unsigned *results, *stored, *totals;
+    unsigned *results, *stored, *records, *totals;
 };
 
 struct Thread : Buffers {
@@ -29,16 +29,30 @@ inline __device__ unsigned *shared_words() {
     return words;
 }
 
-inline __device__ Thread start(Buffers buffers, unsigned argument, unsigned *local) {
-    const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
-    const unsigned global = blockIdx.x * blockDim.x * blockDim.y + thread;
-    shared_words()[thread] = thread;
+inline __device__ unsigned *shared_pairs() {
+    __shared__ unsigned words[2 * SHARED_WORDS];
+    return words;
+}
+
+inline __device__ unsigned *shared_bins() {
+    __shared__ unsigned bins[BINS];
+    return bins;
+}
+
+template <bool WithRows>
+__device__ Thread start(Buffers buffers, unsigned argument, unsigned *local) {
+    const unsigned thread = WithRows ? threadIdx.y * blockDim.x + threadIdx.x : threadIdx.x;
+    const unsigned global = blockIdx.x * blockDim.x * (WithRows ? blockDim.y : 1) + thread;
+    shared_words()[thread] = shared_pairs()[2 * thread] = shared_pairs()[2 * thread + 1] = thread;
+    if (thread < BINS)
+        shared_bins()[thread] = 0;
     return {buffers, argument, thread,
             global,  local,    {global, buffers.in[global], argument, thread}};
 }
 
 inline __device__ void finish(const Thread &t) {
-    t.results[t.global] = t.v[0] + 3 * t.v[1] + 5 * t.v[2] + 7 * t.v[3];
+    t.results[t.global] = t.v[0] + 3 * t.v[1] + 5 * t.v[2] + 7 * t.v[3] + shared_words()[t.thread] +
+                          shared_pairs()[2 * t.thread + 1];
 }
 
 inline __device__ unsigned rounds(unsigned value) {
@@ -56,6 +70,29 @@ inline __device__ unsigned swap_local(const Thread &t, unsigned value, unsigned 
 
 inline __device__ void add_total(const Thread &t, unsigned value, unsigned place) {
     atomicAdd(&t.totals[place % TOTALS], value);
+}
+
+inline __device__ void raise_total(const Thread &t, unsigned value, unsigned place) {
+    atomicMax(&t.totals[TOTALS + place % TOTALS], value);
+}
+
+inline __device__ void share(const Thread &t, unsigned value) {
+    shared_words()[t.thread] += value;
+    shared_pairs()[2 * t.thread + 1] += shared_pairs()[2 * t.thread] ^= value;
+}
+
+inline __device__ void add_to_bin(unsigned value, unsigned place) {
+    atomicAdd(&shared_bins()[place % BINS], value);
+}
+
+inline __device__ unsigned peek(const Thread &t, unsigned distance) {
+    __syncthreads();
+    const unsigned other = t.thread + distance % 64 - 40;
+    unsigned seen = shared_bins()[distance % BINS];
+    if (other < blockDim.x * blockDim.y)
+        seen += shared_words()[other];
+    __syncthreads();
+    return seen;
 }
 
 inline __device__ unsigned exchange(const Thread &t, unsigned value, unsigned distance) {
@@ -88,7 +125,7 @@ inline __device__ unsigned shuffle_down(unsigned value, unsigned delta) {
 inline bool differs(void (*kernel)(Buffers, unsigned), unsigned seed, dim3 block, unsigned blocks,
                     unsigned argument, unsigned long long expected) {
     const unsigned threads = block.x * block.y * blocks;
-    std::vector<unsigned> words(INPUT_WORDS + 2 * threads + TOTALS);
+    std::vector<unsigned> words(INPUT_WORDS + output_words(threads));
     for (unsigned i = 0; i < INPUT_WORDS; i++)
         words[i] = input_word(i);
     const size_t bytes = words.size() * sizeof(unsigned);
@@ -97,11 +134,13 @@ inline bool differs(void (*kernel)(Buffers, unsigned), unsigned seed, dim3 block
         return true;
     unsigned *out = memory + INPUT_WORDS;
     (void)hipMemcpy(memory, words.data(), bytes, hipMemcpyHostToDevice);
-    kernel<<<blocks, block>>>({memory, out, out + threads, out + 2 * threads}, argument);
+    kernel<<<blocks, block>>>(
+        {memory, out, out + threads, out + 2 * threads, out + (2 + RECORD_WORDS) * threads},
+        argument);
     (void)hipMemcpy(words.data(), memory, bytes, hipMemcpyDeviceToHost);
     (void)hipFree(memory);
     const hipError_t error = hipGetLastError();
-    if (error == hipSuccess && checksum(&words[INPUT_WORDS], 2 * threads + TOTALS) == expected)
+    if (error == hipSuccess && checksum(&words[INPUT_WORDS], output_words(threads)) == expected)
         return false;
     printf("seed %u differs in blocks of %u x %u (%s)\n", seed, block.x, block.y,
            hipGetErrorName(error));

@@ -18,6 +18,7 @@ typedef struct {
 static struct {
     uint64_t random;
     bool with_warps;
+    bool with_bins;
     term terms[MAX_NODES];
     step steps[MAX_NODES];
     unsigned term_count, step_count;
@@ -68,11 +69,31 @@ static const term *condition(const place *here, bool uniform, unsigned in_eight)
                      constant(in_eight));
 }
 
+// Cuts a row in two, at a place that moves with the round if there is one.
+static const term *row_test(const place *here) {
+    const term *limit =
+        make_term(TERM_OPERATION, OPERATION_right, constant(below(300)), any_term(here, 0, true));
+    if (here->round_agrees && below(4) != 0)
+        limit = make_term(TERM_OPERATION, OPERATION_right, constant(32U << below(3)),
+                          make_term(TERM_ROUND, 0, NULL, NULL));
+    else if (below(3) == 0)
+        limit = constant(below(2) * below(100));
+    const term *x = make_term(TERM_X, 0, NULL, NULL);
+    if (below(4) == 0)
+        x = make_term(TERM_OPERATION, below(2) ? OPERATION_add : OPERATION_multiply, x,
+                      constant(1 + below(3)));
+    static const operation tests[] = {OPERATION_below, OPERATION_signed_below, OPERATION_equal,
+                                      OPERATION_above};
+    return make_term(TERM_OPERATION, tests[below(4)], x, limit);
+}
+
 static bool is_allowed(const place *here, step_kind kind) {
     if (kind >= STEP_SHUFFLE)
         return state.with_warps;
     if (kind >= STEP_EXCHANGE)
         return here->together;
+    if (kind == STEP_BIN)
+        return state.with_bins;
     if (kind == STEP_RETURN)
         return here->may_return;
     if (kind >= STEP_BREAK)
@@ -88,7 +109,7 @@ static void fill_nested(const place *here, step *made) {
     inner.depth++;
     inner.together &= uniform || made->kind == STEP_CALL;
     if (made->kind == STEP_IF) {
-        made->a = condition(here, uniform, 4);
+        made->a = !uniform && below(2) ? row_test(here) : condition(here, uniform, 4);
     } else if (made->kind == STEP_CALL) {
         inner.may_leave_loop = inner.may_return = false;
     } else {
@@ -103,16 +124,47 @@ static void fill_nested(const place *here, step *made) {
         made->otherwise = any_body(inner, below(3));
 }
 
+static step *make_step(step_kind kind) {
+    state.steps[state.step_count] = (step){.kind = kind, .variable = below(VARIABLES)};
+    state.steps[state.step_count].form = below(60);
+    return &state.steps[state.step_count++];
+}
+
+// As in a reduction: the idle threads often have nothing at all to do between two barriers.
+static void fill_narrowing(const place *here, step *made) {
+    place inner = {.depth = MAX_DEPTH, .round_agrees = true};
+    step *test = make_step(STEP_IF);
+    step *work = make_step(below(2) ? STEP_SHARE : STEP_STORE);
+    step *barrier = make_step(STEP_BARRIER);
+    test->a = row_test(&inner);
+    work->a = any_term(&inner, 1, false);
+    work->b = constant(0);
+    work->next = any_body(inner, below(3) / 2);
+    test->body = work;
+    test->otherwise = any_body(inner, below(5) / 4);
+    if (below(4) == 0) {
+        test->body = test->otherwise;
+        test->otherwise = work;
+    }
+    const bool barrier_first = below(3) == 0;
+    (barrier_first ? barrier : test)->next = barrier_first ? test : barrier;
+    *made = (step){.kind = STEP_LOOP,
+                   .variable = 1,
+                   .a = any_term(here, 1, true),
+                   .body = barrier_first ? barrier : test};
+}
+
 static const step *any_body(place here, unsigned count) {
     if (count == 0)
         return NULL;
-    step *made = &state.steps[state.step_count++];
-    *made = (step){.variable = below(VARIABLES)};
+    step *made = make_step(STEP_ASSIGN);
     do
         made->kind = below(5) == 0 ? STEP_IF + below(2) : below(STEP_KINDS);
     while (!is_allowed(&here, made->kind));
     if (made->kind >= STEP_IF && made->kind <= STEP_CALL) {
         fill_nested(&here, made);
+    } else if (made->kind == STEP_NARROWING) {
+        fill_narrowing(&here, made);
     } else if (made->kind >= STEP_BREAK && made->kind <= STEP_RETURN) {
         made->a = condition(&here, below(4) == 0, made->kind == STEP_RETURN ? 1 : 2);
     } else {
@@ -127,5 +179,13 @@ const step *tree_generate(uint64_t seed, bool with_warps) {
     state.random = seed * 0x9E3779B97F4A7C15U;
     state.with_warps = with_warps;
     state.term_count = state.step_count = 0;
-    return any_body((place){.together = true, .round_agrees = true, .may_return = true}, 7);
+    // A thread that returns early rules some transformations out.
+    const place start = {.together = true, .round_agrees = true, .may_return = below(3) != 0};
+    state.with_bins = below(2);
+    step *opening = make_step(STEP_BARRIER); // The bins have to be zeroed before their use.
+    step *narrowing = make_step(STEP_NARROWING);
+    fill_narrowing(&start, narrowing);
+    narrowing->next = any_body(start, 6);
+    opening->next = below(2) ? narrowing : narrowing->next;
+    return state.with_bins ? opening : opening->next;
 }

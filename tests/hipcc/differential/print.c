@@ -24,11 +24,17 @@ static void print_term(FILE *out, const term *self) {
     }
 }
 
-// A, B and V stand for the terms and the variable; T and E for the bodies.
+// A, B, V and N stand for the terms, the variable and the form; T and E for the bodies.
 static const char *const forms[STEP_KINDS] = {
     [STEP_ASSIGN] = "V += A;\n",
     [STEP_LOCAL] = "V += swap_local(t, A, B);\n",
     [STEP_STORE] = "t.stored[t.global] += A;\n",
+    [STEP_RECORD] = "V += change_record(N, t.records, t.global, stride(), A);\n",
+    [STEP_MAXIMUM] = "raise_total(t, A, B);\n",
+    [STEP_SHARE] = "share(t, A);\n",
+    [STEP_BIN] = "add_to_bin(A, B);\n",
+    [STEP_PEEK] = "V += peek(t, B);\n",
+    [STEP_BARRIER] = "__syncthreads();\n",
     [STEP_ATOMIC] = "add_total(t, A, B);\n",
     [STEP_IF] = "if (A) {\nT} else {\nE}\n",
     [STEP_LOOP] = "for (unsigned end = rounds(A), round = 0; round < end; round++) {\nT}\n",
@@ -59,17 +65,20 @@ static void print_body(FILE *out, const step *self) {
                 print_body(out, *form == 'T' ? self->body : self->otherwise);
             else if (*form == 'V')
                 fprintf(out, "t.v[%u]", self->variable);
+            else if (*form == 'N')
+                fprintf(out, "%u", self->form);
             else
                 fputc(*form, out);
         }
     }
 }
 
-void tree_print(FILE *out, const step *body, unsigned number) {
+void tree_print(FILE *out, const step *body, unsigned number, bool with_rows) {
     fprintf(out, "__global__ void kernel%u(Buffers buffers, unsigned argument) {\n", number);
-    fputs("const unsigned round = 0;\nunsigned local[LOCAL_WORDS] = {};\n"
-          "Thread t = start(buffers, argument, local);\n",
-          out);
+    fprintf(out,
+            "const unsigned round = 0;\nunsigned local[LOCAL_WORDS] = {};\n"
+            "Thread t = start<%d>(buffers, argument, local);\n",
+            with_rows);
     print_body(out, body);
     fputs("finish(t);\n}\n\n", out);
 }

@@ -33,7 +33,11 @@ typedef enum {
     STEP_ASSIGN,
     STEP_LOCAL, // Writes one element of a local array and reads another.
     STEP_STORE,
+    STEP_RECORD,
     STEP_ATOMIC,
+    STEP_MAXIMUM,
+    STEP_SHARE, // Adds to the thread's own words of shared memory.
+    STEP_BIN,   // An atomic in shared memory.
     STEP_IF,
     STEP_LOOP,
     STEP_CALL, // Its body lies in a function that is not to be inlined.
@@ -41,6 +45,9 @@ typedef enum {
     STEP_CONTINUE,
     STEP_RETURN,
     STEP_EXCHANGE, // Through shared memory, across barriers.
+    STEP_PEEK,     // Likewise, at a neighbour's word and at a bin.
+    STEP_BARRIER,
+    STEP_NARROWING, // A loop with a barrier, in which fewer threads work in each round.
     STEP_COUNT,
     STEP_SHUFFLE,
     STEP_SHUFFLE_DOWN,
@@ -52,6 +59,7 @@ typedef enum {
 typedef struct step {
     step_kind kind;
     unsigned variable;
+    unsigned form; // Of a record.
     const term *a, *b;
     const struct step *body, *otherwise, *next;
 } step;
@@ -64,6 +72,7 @@ typedef struct {
 
 // The tree lasts until the next call.
 const step *tree_generate(uint64_t seed, bool with_warps);
-void tree_print(FILE *out, const step *body, unsigned number);
+// Without rows, the kernel never reads threadIdx.y.
+void tree_print(FILE *out, const step *body, unsigned number, bool with_rows);
 // Runs it the plain way: statement by statement, for each thread in turn. Returns the checksum.
 unsigned long long tree_evaluate(const step *body, shape launch, unsigned warp_size);

@@ -106,7 +106,7 @@ __global__ void read_parameters(int *out, bool flag, Mixed mixed, char last, __i
 __global__ void divide_badly(int *out, int zero, int minus_one) {
     out[threadIdx.x] = static_cast<int>(threadIdx.x) / zero + INT_MIN % minus_one;
     out[32 + threadIdx.x] = INT_MIN / minus_one;
-    out[64] = 1;
+    out[64] = 7 / minus_one;
 }
 
 // The index wraps around between two active lanes, which reach bytes 4 GiB apart.
@@ -144,9 +144,61 @@ template <typename T> __global__ void add_at_end(T *out) {
     }
 }
 
+// More addresses than a worker has room for, each of them several times.
+template <typename T> __global__ void add_all_over(T *out) {
+    atomicAdd(&out[(blockIdx.x * blockDim.x + threadIdx.x) * 7 % 2560], static_cast<T>(1));
+}
+
 template <typename T> static void check_sums() {
     EXPECT(run(add_at_end<T>, 999, 70, 4) ==
            (std::vector<T>{999 * 35, 666 * 35, 666 * 35, 666 * 35}));
+    EXPECT(run(add_all_over<T>, 200, 64, 2560) == std::vector<T>(2560, 5));
+}
+
+// Its loop gathers, so a plain loop runs its threads.
+__global__ void follow_chains(int *out, const int *next) {
+    const int thread = static_cast<int>(
+        ((blockIdx.x * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x +
+        threadIdx.x);
+    int sum = 0;
+    for (int at = thread; at >= 0; at = next[at])
+        sum += next[1000 + at];
+    out[thread] = sum;
+}
+
+static void check_chains() {
+    int *next = nullptr;
+    OK(hipHostMalloc(&next, 2000 * sizeof *next));
+    std::vector<int> expected(2 * 5 * 3 * 4);
+    for (int i = 0; i < 1000; i++) {
+        next[i] = i - 7;
+        next[1000 + i] = 2;
+    }
+    for (size_t i = 0; i < expected.size(); i++)
+        expected[i] = 2 * static_cast<int>(i / 7 + 1);
+    EXPECT(run(follow_chains, 2, dim3(5, 3, 4), expected.size(), next) == expected);
+    OK(hipHostFree(next));
+}
+
+// It never reads threadIdx.y, so each row does the same.
+__global__ void count_visits(int *out, int rounds) {
+    const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    for (unsigned i = threadIdx.x; i < rounds * gridDim.x * blockDim.x; i += gridDim.x * blockDim.x)
+        if (threadIdx.x == 0)
+            atomicAdd(&out[block], 1);
+}
+
+// However the runner shares a grid out, each block runs once. Brief launches make it try to do
+// without its workers, and a long one makes it give up on the way.
+static void check_every_block_runs() {
+    for (const dim3 grid : {dim3(2), dim3(3, 5, 2), dim3(67)}) {
+        const size_t count = size_t{grid.x} * grid.y * grid.z;
+        for (int launch = 0; launch < 100; launch++) {
+            const int rounds = launch % 40 == 39 ? 1000 : 1;
+            EXPECT(run(count_visits, grid, 32, count, rounds) == std::vector<int>(count, rounds));
+        }
+    }
+    EXPECT(run(count_visits, 2, dim3(32, 3), 2, 5) == std::vector<int>(2, 15));
 }
 
 static void check_claims() {
@@ -227,11 +279,13 @@ int main() {
     check_sums<unsigned long long>();
     check_sums<float>();
     check_sums<double>();
+    check_chains();
+    check_every_block_runs();
     check_large_shared();
     const auto read = run(read_parameters, 1, 7, 8, true, Mixed{1, 2, true, {0, 0, 0, 0, 0, 0, 30}},
                           char{5}, __int128{3} << 100);
     EXPECT(read[6] == 40 && read[7] == sizeof(Mixed) * 100 + offsetof(Mixed, flag));
-    EXPECT(run(divide_badly, 1, 32, 65, 0, -1)[64] == 1);
+    EXPECT(run(divide_badly, 1, 32, 65, 0, -1)[64] == -7);
     EXPECT(run(keep_local_arrays, 1, 70, 70, 9)[69] == 69 * (6 + 8));
     check_wrapping_index();
 }

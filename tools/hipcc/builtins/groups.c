@@ -12,117 +12,137 @@
 #define MARKS 3U
 
 struct rh_schedule {
-    // For groups that stay together.
-    uint32_t state;
-    rh_common common;
-    // For the others.
     uint32_t mark;
     uint32_t to_run;
     uint32_t waiting;
 };
 
-#define EACH_GROUP(block)                                                              \
-    __builtin_assume((block)->group_count != 0);                                       \
-    for (const rh_group *group = (block)->groups, *end = group + (block)->group_count; \
-         group != end; group++)
-#define STEP(frame, state, common) \
-    step(block, params, frame, group->x, group->y, group->z, group->mask, state, common)
+// What follows the frames.
+typedef struct {
+    rh_schedule schedule; // This and the next only during a pause.
+    uint32_t state;
+    uint32_t states[];
+} progress;
+_Static_assert(sizeof(progress) == RH_PROGRESS_WORDS * sizeof(uint32_t), "the runner makes room");
+
+static inline INLINE progress *progress_of(const rh_block *block, uint32_t frame_bytes) {
+    return (progress *)(block->frames + (size_t)block->group_count * frame_bytes);
+}
+
+// The remainder changes nothing, but lets LLVM count in 64 bits where the kernel does in 32.
+static inline INLINE size_t group_count(const rh_block *block) {
+    return block->group_count % (2 * RH_MAX_BLOCK_THREADS);
+}
+
+// A block has at least one group, so each loop over them tests at its end.
+#define STEP(state, common)                                                                      \
+    step(block, params, block->frames + i * frame_bytes, block->groups[i].x, block->groups[i].y, \
+         block->groups[i].z, block->groups[i].mask, state, common, (uint32_t)i)
 
 INLINE void __rh_run_straight(const rh_block *block, const void *params, rh_step_fn *step) {
-    EACH_GROUP (block)
-        STEP(block->frames, RH_STEP_START, NULL);
+    const size_t frame_bytes = 0; // They all use the first frame.
+    size_t i = 0;
+    do
+        STEP(RH_STEP_START, NULL);
+    while (++i < group_count(block));
 }
 
-INLINE void __rh_sweep_together(const rh_block *block, const void *params, rh_schedule *schedule,
-                                uint32_t *states, uint32_t state, rh_step_fn *step,
-                                uint32_t frame_bytes, rh_copy_fn *copy, uint32_t may_thin_out) {
+INLINE void __rh_run_serially(const rh_block *block, const void *params, rh_flat_fn *flat) {
+    for (uint32_t z = 0; z < block->block_size[2]; z++)
+        for (uint32_t y = 0; y < block->block_size[1]; y++)
+            for (uint32_t x = 0; x < block->block_size[0]; x++)
+                flat(block, params, x, y, z, 0);
+}
+
+INLINE uint32_t __rh_sweep_together(const rh_block *block, const void *params, rh_common *kept,
+                                    uint32_t state, rh_step_fn *step, uint32_t frame_bytes,
+                                    rh_copy_fn *copy, uint32_t may_thin_out, uint32_t may_skip) {
+    uint32_t *states = progress_of(block, frame_bytes)->states;
     rh_common before;
-    copy(&before, &schedule->common);
-    char *frame = block->frames;
-    schedule->state = RH_STEP_DONE;
-    EACH_GROUP (block) {
-        if (!may_thin_out || state == RH_STEP_START || *states != RH_STEP_DONE) {
-            rh_common common;
-            copy(&common, &before);
-            const uint32_t next = STEP(frame, state, &common);
-            if (may_thin_out)
-                *states = next;
-            if (!may_thin_out || next != RH_STEP_DONE) {
-                schedule->state = next;
-                copy(&schedule->common, &common);
-            }
+    copy(&before, kept);
+    uint32_t reached = RH_STEP_DONE;
+    size_t i = 0;
+    do {
+        if (may_thin_out && state != RH_STEP_START && states[i] == RH_STEP_DONE)
+            continue;
+        rh_common common;
+        copy(&common, &before);
+        common.rest_idle = may_skip;
+        const uint32_t next = STEP(state, &common);
+        if (may_thin_out)
+            states[i] = next;
+        if (!may_thin_out || next != RH_STEP_DONE) {
+            reached = next;
+            copy(kept, &common);
         }
-        states++;
-        frame += frame_bytes;
-    }
-}
-
-INLINE void __rh_run_together(const rh_block *block, const void *params, rh_dispatch_fn *dispatch) {
-    uint32_t states[RH_MAX_BLOCK_THREADS];
-    rh_schedule schedule;
-    for (schedule.state = RH_STEP_START; schedule.state != RH_STEP_DONE;)
-        dispatch(block, params, &schedule, states, schedule.state);
+        if (common.rest_idle)
+            break;
+    } while (++i < group_count(block));
+    return reached;
 }
 
 INLINE void __rh_sweep_apart(const rh_block *block, const void *params, rh_schedule *schedule,
-                             uint32_t *states, uint32_t state, rh_step_fn *step,
-                             uint32_t frame_bytes) {
+                             uint32_t state, rh_step_fn *step, uint32_t frame_bytes) {
+    uint32_t *states = progress_of(block, frame_bytes)->states;
     const uint32_t mark = schedule->mark;
-    char *frame = block->frames;
-    EACH_GROUP (block) {
-        if (state == RH_STEP_START ||
-            __builtin_expect(*states == (state << MARK_BITS | mark), true)) {
-            const uint32_t next = STEP(frame, state, NULL);
-            const uint32_t at_barrier = next % 2;
-            *states =
-                next == RH_STEP_DONE ? 0 : next << MARK_BITS | (at_barrier ? mark ^ MARKS : mark);
-            schedule->to_run -= at_barrier || next == RH_STEP_DONE;
-            schedule->waiting += at_barrier;
-        }
-        states++;
-        frame += frame_bytes;
-    }
+    size_t i = 0;
+    do {
+        if (state != RH_STEP_START &&
+            __builtin_expect(states[i] != (state << MARK_BITS | mark), false))
+            continue;
+        const uint32_t next = STEP(state, NULL);
+        const uint32_t at_barrier = next % 2;
+        if (state != RH_STEP_START && next == state && !at_barrier)
+            continue;
+        states[i] =
+            next == RH_STEP_DONE ? 0 : next << MARK_BITS | (at_barrier ? mark ^ MARKS : mark);
+        schedule->to_run -= at_barrier || next == RH_STEP_DONE;
+        schedule->waiting += at_barrier;
+    } while (++i < group_count(block));
 }
 
-INLINE void __rh_run_apart(const rh_block *block, const void *params, rh_dispatch_fn *dispatch) {
-    uint32_t states[RH_MAX_BLOCK_THREADS];
-    rh_schedule schedule;
-    schedule.mark = 1;
-    schedule.to_run = block->group_count;
-    schedule.waiting = 0;
-    for (uint32_t state = RH_STEP_START;;) {
-        dispatch(block, params, &schedule, states, state);
+INLINE uint32_t __rh_run_apart(const rh_block *block, const void *params, uint32_t resumes,
+                               rh_dispatch_fn *dispatch, uint32_t frame_bytes) {
+    progress *kept = progress_of(block, frame_bytes);
+    rh_schedule schedule = {.mark = 1, .to_run = block->group_count};
+    uint32_t state = RH_STEP_START;
+    if (resumes) {
+        schedule = kept->schedule;
+        state = kept->state;
+    }
+    do {
+        dispatch(block, params, &schedule, state);
         if (schedule.to_run == 0) {
             if (schedule.waiting == 0)
-                return;
+                return false;
             schedule.mark ^= MARKS;
             schedule.to_run = schedule.waiting;
             schedule.waiting = 0;
         }
-        const uint32_t *first = states;
+        const uint32_t *first = kept->states;
         while (__builtin_expect((*first & schedule.mark) == 0, false))
             first++;
         state = *first >> MARK_BITS;
-    }
+    } while (state % 2 != 0);
+    kept->schedule = schedule;
+    kept->state = state;
+    return true;
 }
 
-// A slot is free while it has no function, so that even a null address gets its fault.
-#define DEFINE_SUM(Type, field)                                                                \
-    static void settle_##field(const rh_pending_sum *sum) {                                    \
-        __atomic_fetch_add((Type *)sum->address, sum->field, __ATOMIC_RELAXED);                \
-    }                                                                                          \
-    INLINE void __rh_add_later_##field(const rh_block *block, uint32_t slot, void *address,    \
-                                       Type value) {                                           \
-        rh_pending_sum *sum = &block->sums[slot];                                              \
-        if (sum->settle != NULL && sum->address == address) {                                  \
-            sum->field += value;                                                               \
-            return;                                                                            \
-        }                                                                                      \
-        if (sum->settle != NULL)                                                               \
-            sum->settle(sum);                                                                  \
-        *sum = (rh_pending_sum){.address = address, .settle = settle_##field, .field = value}; \
+#define DEFINE_SUM(Type, field, TYPE)                                                      \
+    INLINE void __rh_add_later_##field(const rh_block *block, void *address, Type value) { \
+        const uint32_t slot = (uintptr_t)address / sizeof(Type) % RH_PENDING_SUMS;         \
+        rh_pending_sum *sum = &block->sums->slots[slot];                                   \
+        if (__builtin_expect(sum->address == address && sum->type == (TYPE), true)) {      \
+            sum->field += value;                                                           \
+            return;                                                                        \
+        }                                                                                  \
+        block->sums->vacate(block->sums, slot);                                            \
+        sum->address = address;                                                            \
+        sum->type = (TYPE);                                                                \
+        sum->field = value;                                                                \
     }
-DEFINE_SUM(uint32_t, u32)
-DEFINE_SUM(uint64_t, u64)
-DEFINE_SUM(float, f32)
-DEFINE_SUM(double, f64)
+DEFINE_SUM(uint32_t, u32, RH_SUM_U32)
+DEFINE_SUM(uint64_t, u64, RH_SUM_U64)
+DEFINE_SUM(float, f32, RH_SUM_F32)
+DEFINE_SUM(double, f64, RH_SUM_F64)

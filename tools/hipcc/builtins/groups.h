@@ -11,30 +11,34 @@ enum { RH_STEP_DONE, RH_STEP_START, RH_STEP_FIRST_STOP };
 #define RH_COMMON_SLOTS 64
 typedef struct {
     uint64_t slots[RH_COMMON_SLOTS];
+    bool rest_idle; // A step clears it, unless it did nothing and later groups would do the same.
 } rh_common;
-// Copies just those, one by one.
+// Copies just the slots that are used, one by one.
 typedef void rh_copy_fn(rh_common *to, const rh_common *from);
 
 // Takes one group from `state` to its next stop or its end, and returns the new state.
 typedef uint32_t rh_step_fn(const rh_block *block, const void *params, char *frame, uint32_t x,
                             uint32_t y, uint32_t z, uint64_t mask, uint32_t state,
-                            rh_common *common);
-
-typedef struct rh_schedule rh_schedule;
-// Calls a sweep. A switch with a call for each state gives each piece a loop of its own.
-typedef void rh_dispatch_fn(const rh_block *block, const void *params, rh_schedule *schedule,
-                            uint32_t *states, uint32_t state);
+                            rh_common *common, uint32_t group);
 
 // Runs a kernel that has no stops.
 void __rh_run_straight(const rh_block *block, const void *params, rh_step_fn *step);
 
-// Runs one whose groups all pass the same stops, until they return.
-void __rh_run_together(const rh_block *block, const void *params, rh_dispatch_fn *dispatch);
-void __rh_sweep_together(const rh_block *block, const void *params, rh_schedule *schedule,
-                         uint32_t *states, uint32_t state, rh_step_fn *step, uint32_t frame_bytes,
-                         rh_copy_fn *copy, uint32_t may_thin_out);
+// Likewise, but one thread at a time.
+typedef void rh_flat_fn(const rh_block *block, const void *params, uint32_t x, uint32_t y,
+                        uint32_t z, uint32_t lane);
+void __rh_run_serially(const rh_block *block, const void *params, rh_flat_fn *flat);
 
-// Runs any other.
-void __rh_run_apart(const rh_block *block, const void *params, rh_dispatch_fn *dispatch);
+// For one whose groups all pass the same stops, until they return. Gives their next state.
+uint32_t __rh_sweep_together(const rh_block *block, const void *params, rh_common *kept,
+                             uint32_t state, rh_step_fn *step, uint32_t frame_bytes,
+                             rh_copy_fn *copy, uint32_t may_thin_out, uint32_t may_skip);
+
+// For any other. A switch with a sweep for each state gives each piece a loop of its own.
+typedef struct rh_schedule rh_schedule;
+typedef void rh_dispatch_fn(const rh_block *block, const void *params, rh_schedule *schedule,
+                            uint32_t state);
+uint32_t __rh_run_apart(const rh_block *block, const void *params, uint32_t resumes,
+                        rh_dispatch_fn *dispatch, uint32_t frame_bytes);
 void __rh_sweep_apart(const rh_block *block, const void *params, rh_schedule *schedule,
-                      uint32_t *states, uint32_t state, rh_step_fn *step, uint32_t frame_bytes);
+                      uint32_t state, rh_step_fn *step, uint32_t frame_bytes);

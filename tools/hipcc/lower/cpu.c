@@ -36,18 +36,19 @@ static void make_division_safe(LLVMValueRef division, LLVMOpcode opcode) {
         return;
     ir_build_before(division);
     LLVMValueRef unsafe = LLVMBuildIsNull(builder, divisor, "");
-    LLVMValueRef dividend = LLVMGetOperand(division, 0);
-    if (opcode == LLVMSDiv || opcode == LLVMSRem) {
-        LLVMValueRef negates =
-            LLVMBuildICmp(builder, LLVMIntEQ, divisor, LLVMConstAllOnes(type), "");
+    LLVMValueRef one = LLVMConstInt(type, 1, false);
+    LLVMValueRef negates = LLVMBuildICmp(builder, LLVMIntEQ, divisor, LLVMConstAllOnes(type), "");
+    if (opcode == LLVMSDiv || opcode == LLVMSRem)
         unsafe = LLVMBuildOr(builder, unsafe, negates, "");
-        if (opcode == LLVMSDiv)
-            dividend = LLVMBuildSelect(builder, negates, LLVMBuildNeg(builder, dividend, ""),
-                                       dividend, "");
-    }
-    LLVMSetOperand(division, 0, dividend);
-    LLVMSetOperand(division, 1,
-                   LLVMBuildSelect(builder, unsafe, LLVMConstInt(type, 1, false), divisor, ""));
+    LLVMSetOperand(division, 1, LLVMBuildSelect(builder, unsafe, one, divisor, ""));
+    if (opcode != LLVMSDiv)
+        return;
+    // On the quotient, since the vectoriser has to see how the dividend goes from lane to lane.
+    ir_build_before(LLVMGetNextInstruction(division));
+    LLVMValueRef quotient =
+        LLVMBuildMul(builder, division, LLVMBuildSelect(builder, negates, divisor, one, ""), "");
+    LLVMReplaceAllUsesWith(division, quotient);
+    LLVMSetOperand(quotient, 0, division);
 }
 
 static void lower_wrapping_atomic(LLVMValueRef call, LLVMAtomicRMWBinOp operation) {
@@ -61,7 +62,7 @@ static void lower_instructions(LLVMModuleRef module) {
     const list instructions = ir_module_instructions(module);
     EACH (LLVMValueRef, instruction, &instructions) {
         const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-        if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
+        if (ir_is_division(opcode))
             make_division_safe(instruction, opcode);
         else if (text_equals(ir_callee_name(instruction), "__rh_atomic_inc"))
             lower_wrapping_atomic(instruction, LLVMAtomicRMWBinOpUIncWrap);

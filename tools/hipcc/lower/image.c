@@ -5,7 +5,7 @@
 #include <string.h>
 
 static_assert(sizeof(rh_image) == 56 && sizeof(rh_kernel_info) == 48 &&
-                  sizeof(rh_variable_info) == 24 && sizeof(rh_cpu_code) == 48 &&
+                  sizeof(rh_variable_info) == 24 && sizeof(rh_cpu_code) == 56 &&
                   sizeof(rh_thread_kernel) == 24 && sizeof(rh_vector_kernel) == 16,
               "a table has changed, so its writer must too");
 
@@ -57,16 +57,16 @@ static LLVMValueRef thread_table(const program *self, const list *entries) {
     return ir_array(self->module, &rows);
 }
 
-static const char *vectors_symbol(const program *self, rh_vector_isa isa) {
-    return program_symbol(self, text_format("vectors%u", isa));
+static const char *vectors_symbol(const program *self, vector_form form) {
+    return program_symbol(self, text_format("vectors%u", form));
 }
 
 static LLVMValueRef cpu_code(const program *self, const list *entries, LLVMValueRef initialiser,
                              bool has_vectors) {
-    LLVMValueRef vectors[RH_VECTOR_ISAS];
-    for (rh_vector_isa isa = 0; isa < RH_VECTOR_ISAS; isa++)
-        vectors[isa] = has_vectors ? ir_shared_symbol(self->module, vectors_symbol(self, isa))
-                                   : LLVMConstNull(ir_pointer_type());
+    LLVMValueRef vectors[VECTOR_FORMS];
+    for (vector_form form = 0; form < VECTOR_FORMS; form++)
+        vectors[form] = has_vectors ? ir_shared_symbol(self->module, vectors_symbol(self, form))
+                                    : LLVMConstNull(ir_pointer_type());
     list offsets = {0};
     EACH (LLVMValueRef, variable, &self->listed.keys)
         list_add(&offsets, ir_i64(((rh_extent *)map_get(&self->instanced, variable))->offset));
@@ -74,7 +74,7 @@ static LLVMValueRef cpu_code(const program *self, const list *entries, LLVMValue
                        IR_RECORD(thread_table(self, entries),
                                  LLVMConstArray2(ir_pointer_type(), vectors, RH_VECTOR_ISAS),
                                  initialiser, ir_array(self->module, &offsets),
-                                 ir_i64(self->instance_bytes)));
+                                 ir_i64(self->instance_bytes), vectors[FORM_RAGGED]));
 }
 
 static void add_alias(LLVMValueRef global, const char *prefix, const char *id) {
@@ -117,14 +117,17 @@ void image_define_ptx(const program *self, LLVMModuleRef module, const char *ptx
         IR_RECORD(ir_shared_symbol(module, program_symbol(self, "image")), characters(ptx)));
 }
 
-LLVMValueRef image_vector_kernel(LLVMValueRef entry, uint32_t lanes, uint64_t frame_bytes) {
-    return IR_RECORD(entry != NULL ? entry : LLVMConstNull(ir_pointer_type()), ir_i32(lanes),
-                     ir_i32(frame_bytes));
+LLVMValueRef image_vector_kernel(LLVMValueRef entry, rh_vector_kernel facts) {
+    return IR_RECORD(entry != NULL ? entry : LLVMConstNull(ir_pointer_type()),
+                     ir_i32(facts.frame_bytes), LLVMConstInt(LLVMInt8Type(), facts.lanes, false),
+                     LLVMConstInt(LLVMInt8Type(), facts.cut, false),
+                     LLVMConstInt(LLVMInt8Type(), facts.pauses, false),
+                     LLVMConstInt(LLVMInt8Type(), facts.is_for_short_grids, false));
 }
 
-void image_define_vectors(const program *self, LLVMModuleRef module, rh_vector_isa isa,
+void image_define_vectors(const program *self, LLVMModuleRef module, vector_form form,
                           const list *kernels) {
-    ir_define_shared_symbol(module, vectors_symbol(self, isa),
+    ir_define_shared_symbol(module, vectors_symbol(self, form),
                             LLVMConstArray2(LLVMTypeOf(kernels->items[0]),
                                             (LLVMValueRef *)kernels->items, kernels->count));
 }

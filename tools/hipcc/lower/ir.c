@@ -130,6 +130,19 @@ LLVMValueRef ir_address_of(LLVMValueRef instruction) {
     }
 }
 
+bool ir_is_division(LLVMOpcode opcode) {
+    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
+bool ir_is_sum(LLVMValueRef value) {
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    return opcode == LLVMAdd || (opcode == LLVMOr && LLVMGetIsDisjoint(value));
+}
+
+bool ir_extends_sign(LLVMValueRef value) {
+    return LLVMIsASExtInst(value) || (LLVMIsAZExtInst(value) && LLVMGetNNeg(value));
+}
+
 bool ir_is_volatile(LLVMValueRef instruction) {
     return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
            LLVMGetVolatile(instruction) &&
@@ -139,6 +152,14 @@ bool ir_is_volatile(LLVMValueRef instruction) {
 bool ir_is_watched(LLVMValueRef access) {
     return LLVMIsAAtomicCmpXchgInst(access) || ir_is_volatile(access) ||
            LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
+}
+
+bool ir_touches_no_memory(LLVMValueRef call) {
+    const unsigned kind = ir_attribute_kind("memory");
+    LLVMAttributeRef effects = LLVMGetCallSiteEnumAttribute(call, WHOLE_FUNCTION, kind);
+    if (effects == NULL && *ir_callee_name(call) != '\0')
+        effects = LLVMGetEnumAttributeAtIndex(LLVMGetCalledValue(call), WHOLE_FUNCTION, kind);
+    return effects != NULL && LLVMGetEnumAttributeValue(effects) == 0;
 }
 
 uint64_t ir_size(LLVMModuleRef module, LLVMTypeRef type) {

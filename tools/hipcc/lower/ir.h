@@ -58,9 +58,15 @@ typedef struct {
 index_step ir_index_step(LLVMValueRef gep, unsigned index);
 // The pointer of a load, a store or an atomic, or NULL.
 LLVMValueRef ir_address_of(LLVMValueRef instruction);
+bool ir_is_division(LLVMOpcode opcode); // Or a remainder, of integers.
+// An addition, or an `or` of values that have no bit in common.
+bool ir_is_sum(LLVMValueRef value);
+// Whether it is a sign extension, or one of zeros that could as well be.
+bool ir_extends_sign(LLVMValueRef value);
 bool ir_is_volatile(LLVMValueRef instruction);
 // Whether an access is volatile or atomic, and so may be meant to see other threads at work.
 bool ir_is_watched(LLVMValueRef access);
+bool ir_touches_no_memory(LLVMValueRef call);
 
 uint64_t ir_size(LLVMModuleRef module, LLVMTypeRef type);
 LLVMTypeRef ir_pointer_type(void);

@@ -28,25 +28,27 @@ static void write_ptx_object(const program *self, const char *path) {
 #define VECTOR_INSTRUCTIONS_A_SECOND 100
 
 static _Noreturn void write_vector_objects(const program *self, void *const *paths) {
-    const list flat = vector_prepare(self);
+    static const char *const affected[] = {
+        [FORM_AVX2] = "with AVX2", [FORM_AVX512] = "with AVX-512", [FORM_RAGGED] = "in odd blocks"};
+    const vector_source *sources = vector_prepare(self);
     const rlim_t seconds =
         VECTOR_SECONDS + ir_module_instructions(self->module).count / VECTOR_INSTRUCTIONS_A_SECOND;
-    pid_t children[RH_VECTOR_ISAS];
-    for (rh_vector_isa isa = 0; isa < RH_VECTOR_ISAS; isa++) {
-        if ((children[isa] = process_fork()) == 0) {
+    pid_t children[VECTOR_FORMS];
+    for (vector_form form = 0; form < VECTOR_FORMS; form++) {
+        if ((children[form] = process_fork()) == 0) {
             setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
-            vector_write_object(self, &flat, isa, paths[isa]);
+            vector_write_object(self, sources, form, paths[form]);
             _exit(EXIT_SUCCESS);
         }
     }
     // The other route runs every kernel, so a failure here costs only speed.
-    for (rh_vector_isa isa = 0; isa < RH_VECTOR_ISAS; isa++) {
-        if (!process_survived(children[isa])) {
+    for (vector_form form = 0; form < VECTOR_FORMS; form++) {
+        if (!process_survived(children[form])) {
             fprintf(stderr,
-                    "hipcc: warning: LLVM failed on this file's %s code, so its kernels will run "
-                    "more slowly on such a CPU\n",
-                    isa == RH_ISA_AVX2 ? "AVX2" : "AVX-512");
-            vector_write_nothing(self, isa, paths[isa]);
+                    "hipcc: warning: LLVM failed on this file's vector code, so its kernels will "
+                    "run more slowly on the CPU %s\n",
+                    affected[form]);
+            vector_write_nothing(self, form, paths[form]);
         }
     }
     _exit(EXIT_SUCCESS);
@@ -105,7 +107,7 @@ list lower_to_objects(const list *units, const lower_options *options) {
     list paths = {0};
     pid_t vectors = 0;
     if (has_vectors) {
-        for (rh_vector_isa isa = 0; isa < RH_VECTOR_ISAS; isa++)
+        for (vector_form form = 0; form < VECTOR_FORMS; form++)
             list_add(&paths, scratch_path("vectors.o"));
         if ((vectors = process_fork()) == 0)
             write_vector_objects(&self, paths.items);

@@ -3,20 +3,36 @@
 
 #include "kernel/cpu_code.h"
 
+#include <string.h>
+
 // Keeps every product of a stride and a factor, or a lane, well inside 64 bits.
 #define MAX_STRIDE (INT64_C(1) << 24)
 #define MAX_BOUND_DEPTH 6
+#define MAX_ZEROS 30
 
-static const shape uniform = {SHAPE_LINEAR, 0};
-static const shape varying = {SHAPE_VARYING, 0};
+static const shape uniform = {.kind = SHAPE_LINEAR};
+static const shape varying = {.kind = SHAPE_VARYING};
+static const shape unknown = {.kind = SHAPE_UNKNOWN, .zeros = MAX_ZEROS};
+
+static unsigned bits_of(LLVMValueRef value) {
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 64;
+}
+
+static unsigned zeros_in(uint64_t number) {
+    return rh_lowest_bit(number | UINT64_C(1) << MAX_ZEROS);
+}
 
 shape shapes_of(const analysis *self, LLVMValueRef value) {
+    // A group starts at a multiple of its size.
     if (value == self->sources.counters[0] || value == self->sources.counters[1])
-        return (shape){SHAPE_LINEAR, 1};
+        return (shape){SHAPE_LINEAR, 1, zeros_in(self->sources.lanes)};
+    if (LLVMIsAConstantInt(value) && bits_of(value) <= 64)
+        return (shape){SHAPE_LINEAR, 0, zeros_in(LLVMConstIntGetZExtValue(value))};
     const shape *known = map_get(&self->shapes, value);
     if (known != NULL)
         return *known;
-    return LLVMIsAInstruction(value) ? (shape){SHAPE_UNKNOWN, 0} : uniform;
+    return LLVMIsAInstruction(value) ? unknown : uniform;
 }
 
 bool shapes_is_uniform(const analysis *self, LLVMValueRef value) {
@@ -32,18 +48,13 @@ static shape make(shape_kind a, shape_kind b, int64_t stride) {
     const shape_kind kind = a > b ? a : b;
     return kind == SHAPE_VARYING || stride > MAX_STRIDE || stride < -MAX_STRIDE
                ? varying
-               : (shape){kind, stride};
+               : (shape){.kind = kind, .stride = stride};
 }
 
 static shape merge(shape a, shape b) {
     if (a.kind == SHAPE_UNKNOWN || b.kind == SHAPE_UNKNOWN)
         return a.kind == SHAPE_UNKNOWN ? b : a;
     return a.stride == b.stride ? make(a.kind, b.kind, a.stride) : varying;
-}
-
-static unsigned bits_of(LLVMValueRef value) {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 64;
 }
 
 // False unless the value is a constant of modest size.
@@ -73,7 +84,7 @@ static int64_t combine_bounds(LLVMOpcode opcode, int64_t a, int64_t b) {
 }
 
 // A bound on a value that is known to be small and not negative, or else more than MAX_STRIDE.
-static int64_t bound(const analysis *self, LLVMValueRef value, unsigned depth) {
+static int64_t bound(LLVMValueRef value, unsigned depth) {
     const int64_t none = MAX_STRIDE + 1;
     int64_t constant;
     if (read_factor(value, &constant))
@@ -83,8 +94,8 @@ static int64_t bound(const analysis *self, LLVMValueRef value, unsigned depth) {
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
     if (depth == MAX_BOUND_DEPTH || bits_of(value) < 32 || !LLVMIsABinaryOperator(value))
         return none;
-    const int64_t a = bound(self, LLVMGetOperand(value, 0), depth + 1);
-    const int64_t b = bound(self, LLVMGetOperand(value, 1), depth + 1);
+    const int64_t a = bound(LLVMGetOperand(value, 0), depth + 1);
+    const int64_t b = bound(LLVMGetOperand(value, 1), depth + 1);
     const int64_t result = combine_bounds(opcode, a, b);
     return result < none ? result : none;
 }
@@ -94,6 +105,56 @@ bool shapes_is_narrow(const analysis *self, LLVMValueRef value) {
     const int64_t span = (found.stride < 0 ? -found.stride : found.stride) * self->sources.lanes;
     return self->sources.lanes != 0 && found.kind != SHAPE_VARYING && bits_of(value) >= 32 &&
            bits_of(value) <= 64 && span < INT32_MAX;
+}
+
+// Whether all lanes lie in one aligned stretch, of a size that divides `unit`.
+static bool stays_within(const analysis *self, LLVMValueRef value, uint64_t unit) {
+    const shape found = shapes_of(self, value);
+    return shapes_is_narrow(self, value) && found.stride >= 0 &&
+           found.stride * (self->sources.lanes - 1) < INT64_C(1)
+                                                          << rh_min(found.zeros, zeros_in(unit));
+}
+
+bool shapes_never_wraps(const analysis *self, LLVMValueRef value) {
+    return stays_within(self, value, 0) ||
+           (LLVMTypeOf(value) == LLVMInt32Type() && shapes_is_marked_small(value));
+}
+
+static bool is_made_of_counter(const analysis *self, LLVMValueRef value) {
+    if (LLVMIsAConstantInt(value) || value == self->sources.counters[0])
+        return true;
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    return (ir_is_sum(value) || opcode == LLVMMul || opcode == LLVMShl) &&
+           is_made_of_counter(self, LLVMGetOperand(value, 0)) &&
+           LLVMIsAConstantInt(LLVMGetOperand(value, 1));
+}
+
+bool shapes_rises_with_counter(const analysis *self, LLVMValueRef value) {
+    if (LLVMIsAZExtInst(value) || LLVMIsASExtInst(value))
+        value = LLVMGetOperand(value, 0);
+    return bound(value, 0) <= MAX_STRIDE && is_made_of_counter(self, value);
+}
+
+static unsigned small_mark(void) {
+    return LLVMGetMDKindID(IR_TEXT("rosehip.small"));
+}
+
+void shapes_mark_small(LLVMValueRef instruction) {
+    LLVMSetMetadata(instruction, small_mark(), LLVMMDNode(NULL, 0));
+}
+
+bool shapes_is_marked_small(LLVMValueRef value) {
+    return LLVMIsAInstruction(value) && LLVMGetMetadata(value, small_mark()) != NULL;
+}
+
+static shape of_extension(const analysis *self, LLVMValueRef extension) {
+    LLVMValueRef narrow = LLVMGetOperand(extension, 0);
+    if (!shapes_is_narrow(self, narrow) || bits_of(extension) > 64)
+        return varying;
+    const bool is_exact = shapes_never_wraps(self, narrow) || bound(narrow, 0) <= MAX_STRIDE ||
+                          shapes_is_marked_small(extension);
+    const shape found = shapes_of(self, narrow);
+    return make(found.kind, is_exact ? SHAPE_LINEAR : SHAPE_GUARDED, found.stride);
 }
 
 static shape of_offset(const analysis *self, LLVMValueRef gep) {
@@ -118,8 +179,10 @@ static shape of_division(const analysis *self, LLVMValueRef instruction, int64_t
         !shapes_is_uniform(self, LLVMGetOperand(instruction, 1)) || a.stride < 0 ||
         (step != 0 && step <= a.stride * (self->sources.lanes - 1)))
         return varying;
-    // A group starts at a multiple of its size.
-    const bool aligned = LLVMIsAArgument(dividend) && step != 0 && step % self->sources.lanes == 0;
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    const bool is_signed = opcode == LLVMAShr || opcode == LLVMSDiv || opcode == LLVMSRem;
+    const bool aligned = step > 0 && stays_within(self, dividend, (uint64_t)step) &&
+                         (!is_signed || bound(dividend, 0) <= MAX_STRIDE);
     return make(a.kind, aligned ? SHAPE_LINEAR : SHAPE_GUARDED, remainder ? a.stride : 0);
 }
 
@@ -132,11 +195,7 @@ static shape of_clamp(const analysis *self, LLVMValueRef call) {
     if (!shapes_is_uniform(self, LLVMGetOperand(call, 1 - kept)) ||
         !shapes_is_narrow(self, LLVMGetOperand(call, kept)))
         return varying;
-    return (shape){SHAPE_GUARDED, operand_shape(self, call, kept).stride};
-}
-
-static bool is_division(LLVMOpcode opcode) {
-    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+    return make(SHAPE_GUARDED, SHAPE_GUARDED, operand_shape(self, call, kept).stride);
 }
 
 // The least exact of the operands' kinds, if no operand has a stride.
@@ -156,7 +215,7 @@ linear_rule shapes_rule(const analysis *self, LLVMValueRef instruction) {
     const shape_kind equal = of_equal_lanes(self, instruction).kind;
     // A guess must not trap, or call anything.
     if (equal == SHAPE_LINEAR ||
-        (equal == SHAPE_GUARDED && !is_division(opcode) && opcode != LLVMCall))
+        (equal == SHAPE_GUARDED && !ir_is_division(opcode) && opcode != LLVMCall))
         return RULE_SAME;
     switch (opcode) {
     case LLVMSExt:
@@ -195,6 +254,8 @@ static shape of_binary(const analysis *self, LLVMValueRef instruction, LLVMOpcod
         return make(a.kind, b.kind, a.stride + b.stride);
     case LLVMSub:
         return make(a.kind, b.kind, a.stride - b.stride);
+    case LLVMXor: // With -1, which is how LLVM writes -1 - a.
+        return constant && factor == -1 ? make(a.kind, b.kind, -a.stride) : varying;
     case LLVMMul:
         return constant ? make(a.kind, b.kind, a.stride * factor) : varying;
     case LLVMShl:
@@ -209,9 +270,9 @@ static shape of_binary(const analysis *self, LLVMValueRef instruction, LLVMOpcod
         return low_bits ? of_division(self, instruction, (int64_t)mask + 1, true) : varying;
     }
     default:
-        return is_division(opcode) ? of_division(self, instruction, constant ? factor : 0,
-                                                 opcode == LLVMURem || opcode == LLVMSRem)
-                                   : varying;
+        return ir_is_division(opcode) ? of_division(self, instruction, constant ? factor : 0,
+                                                    opcode == LLVMURem || opcode == LLVMSRem)
+                                      : varying;
     }
 }
 
@@ -226,10 +287,7 @@ static shape of_computation(const analysis *self, LLVMValueRef instruction) {
     switch (opcode) {
     case LLVMSExt:
     case LLVMZExt:
-        if (!shapes_is_narrow(self, first) || bits_of(instruction) > 64)
-            return varying;
-        return make(a.kind, bound(self, first, 0) <= MAX_STRIDE ? SHAPE_LINEAR : SHAPE_GUARDED,
-                    a.stride);
+        return of_extension(self, instruction);
     case LLVMTrunc:
         return bits_of(instruction) >= 32 ? a : varying;
     case LLVMPtrToInt:
@@ -251,21 +309,13 @@ static shape of_computation(const analysis *self, LLVMValueRef instruction) {
     }
 }
 
-static bool touches_no_memory(LLVMValueRef call) {
-    const unsigned kind = ir_attribute_kind("memory");
-    LLVMAttributeRef effects = LLVMGetCallSiteEnumAttribute(call, WHOLE_FUNCTION, kind);
-    if (effects == NULL && *ir_callee_name(call) != '\0')
-        effects = LLVMGetEnumAttributeAtIndex(LLVMGetCalledValue(call), WHOLE_FUNCTION, kind);
-    return effects != NULL && LLVMGetEnumAttributeValue(effects) == 0;
-}
-
 static shape of_call(const analysis *self, LLVMValueRef call) {
     const char *name = ir_callee_name(call);
     if (text_among(name, "__rh_vote __rh_wall_clock llvm.readcyclecounter"))
         return uniform;
     if (text_equals(name, "__rh_permute"))
         return shapes_is_uniform(self, LLVMGetOperand(call, 1)) ? uniform : varying;
-    return touches_no_memory(call) ? of_computation(self, call) : varying;
+    return ir_touches_no_memory(call) ? of_computation(self, call) : varying;
 }
 
 uint64_t shapes_local_stride(LLVMValueRef local) {
@@ -281,7 +331,7 @@ static bool is_source(const analysis *self, LLVMValueRef value) {
 static shape of_instruction(const analysis *self, LLVMValueRef instruction, size_t position) {
     if (is_source(self, instruction))
         return varying;
-    shape result = {SHAPE_UNKNOWN, 0};
+    shape result = unknown;
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMPHI:
         for (unsigned i = 0; i < ir_operand_count(instruction); i++)
@@ -291,7 +341,8 @@ static shape of_instruction(const analysis *self, LLVMValueRef instruction, size
     case LLVMAlloca:
         return map_has(&self->sources.whole_locals, instruction)
                    ? uniform
-                   : (shape){SHAPE_LINEAR, (int64_t)shapes_local_stride(instruction)};
+                   : (shape){.kind = SHAPE_LINEAR,
+                             .stride = (int64_t)shapes_local_stride(instruction)};
     case LLVMLoad:
         return of_equal_lanes(self, instruction);
     case LLVMAtomicRMW:
@@ -304,16 +355,49 @@ static shape of_instruction(const analysis *self, LLVMValueRef instruction, size
     }
 }
 
+static unsigned zeros_of(const analysis *self, LLVMValueRef instruction) {
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    unsigned least = MAX_ZEROS;
+    unsigned most = 0;
+    for (unsigned i = opcode == LLVMSelect; i < ir_operand_count(instruction); i++) {
+        least = (unsigned)rh_min(least, operand_shape(self, instruction, i).zeros);
+        most = (unsigned)rh_max(most, operand_shape(self, instruction, i).zeros);
+    }
+    int64_t shift = 0;
+    switch (opcode) {
+    case LLVMAdd:
+    case LLVMSub:
+    case LLVMOr:
+    case LLVMPHI:
+    case LLVMSelect:
+    case LLVMSExt:
+    case LLVMZExt:
+    case LLVMTrunc:
+        return least;
+    case LLVMAnd:
+        return most;
+    case LLVMMul:
+        return least + most;
+    case LLVMShl:
+        read_factor(LLVMGetOperand(instruction, 1), &shift);
+        return operand_shape(self, instruction, 0).zeros +
+               (shift > 0 && shift < 32 ? (unsigned)shift : 0);
+    default:
+        return 0;
+    }
+}
+
 static bool update_block(analysis *self, const ordered_block *place) {
     bool changed = false;
     EACH_IN_BLOCK (instruction, place->block) {
         if (LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMVoidTypeKind)
             continue;
         if (!map_has(&self->shapes, instruction))
-            map_put(&self->shapes, instruction, NEW(shape, 1));
+            map_put(&self->shapes, instruction, memcpy(NEW(shape, 1), &unknown, sizeof unknown));
         shape *known = map_get(&self->shapes, instruction);
-        const shape now = merge(*known, of_instruction(self, instruction, place->position));
-        changed |= now.kind != known->kind;
+        shape now = merge(*known, of_instruction(self, instruction, place->position));
+        now.zeros = (unsigned)rh_min(known->zeros, zeros_of(self, instruction));
+        changed |= now.kind != known->kind || now.zeros != known->zeros;
         *known = now;
     }
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(place->block);

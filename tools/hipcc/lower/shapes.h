@@ -13,6 +13,7 @@ typedef enum {
 typedef struct {
     shape_kind kind;
     int64_t stride;
+    unsigned zeros; // So many low bits of the base are known to be 0.
 } shape;
 
 // How a result's base follows from those of the operands.
@@ -47,6 +48,14 @@ shape shapes_of(const analysis *self, LLVMValueRef value);
 bool shapes_is_uniform(const analysis *self, LLVMValueRef value);
 // Whether it is linear or guarded, and spans so little of its type that a wrap can be told.
 bool shapes_is_narrow(const analysis *self, LLVMValueRef value);
+// Whether it is known that no lane's value has wrapped around from the base.
+bool shapes_never_wraps(const analysis *self, LLVMValueRef value);
+// Whether it is a small multiple of the first counter, plus a small constant.
+bool shapes_rises_with_counter(const analysis *self, LLVMValueRef value);
+// Promises that no lane of a value is near wrapping around; or, of an extension, that none of its
+// operand is, wherever the extension is used.
+void shapes_mark_small(LLVMValueRef instruction);
+bool shapes_is_marked_small(LLVMValueRef value);
 bool shapes_has_uniform_operands(const analysis *self, LLVMValueRef instruction);
 // For an instruction that is linear or guarded, and is neither a phi nor an access.
 linear_rule shapes_rule(const analysis *self, LLVMValueRef instruction);

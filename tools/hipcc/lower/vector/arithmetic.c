@@ -3,6 +3,8 @@
 
 // Up to this many bits, a quotient of doubles truncates to exactly the integers' quotient.
 #define EXACT_DIVISION_BITS 32
+// Each use of a deferred vector repeats up to this many instructions.
+#define MAX_DEFERRED_COST 10
 
 static LLVMValueRef operand_vector(widener *self, LLVMValueRef instruction, unsigned index) {
     return values_vector(self, LLVMGetOperand(instruction, index));
@@ -27,11 +29,9 @@ static LLVMValueRef build_division(widener *self, LLVMValueRef instruction, LLVM
 }
 
 static LLVMValueRef build_binary(widener *self, LLVMValueRef instruction, LLVMOpcode opcode) {
-    const bool divides =
-        opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
     if (opcode == LLVMFRem)
         return serial_run(self, instruction, NULL);
-    if (divides && !LLVMIsAConstantInt(LLVMGetOperand(instruction, 1)))
+    if (ir_is_division(opcode) && !LLVMIsAConstantInt(LLVMGetOperand(instruction, 1)))
         return build_division(self, instruction, opcode);
     return LLVMBuildBinOp(builder, opcode, operand_vector(self, instruction, 0),
                           operand_vector(self, instruction, 1), "");
@@ -78,9 +78,8 @@ static LLVMValueRef build_plain(widener *self, LLVMValueRef instruction) {
     }
     if (LLVMIsABinaryOperator(instruction))
         return build_binary(self, instruction, opcode);
-    const bool known_positive =
-        opcode == LLVMZExt && LLVMGetNNeg(instruction); // Gathers extend signs.
-    return LLVMBuildCast(builder, known_positive ? LLVMSExt : opcode,
+    // Gathers extend signs.
+    return LLVMBuildCast(builder, ir_extends_sign(instruction) ? LLVMSExt : opcode,
                          operand_vector(self, instruction, 0),
                          values_wide_type(self, LLVMTypeOf(instruction)), "");
 }
@@ -94,17 +93,40 @@ LLVMValueRef arithmetic_vector(widener *self, LLVMValueRef instruction) {
 }
 
 // Addresses are the widest values, and most are needed only when a guard fails.
-bool arithmetic_is_deferred(LLVMValueRef instruction) {
+static bool makes_address(LLVMValueRef instruction) {
     const bool extends = LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction);
     return LLVMIsAGetElementPtrInst(instruction) ||
            (extends && LLVMTypeOf(instruction) == LLVMInt64Type());
+}
+
+// So are the indices that they come from; and a test of an index splits few groups.
+static bool is_seldom_needed(const widener *self, LLVMValueRef instruction) {
+    if (LLVMIsAICmpInst(instruction))
+        return values_has_part(self, LLVMGetOperand(instruction, 0), PART_BASE) &&
+               values_has_part(self, LLVMGetOperand(instruction, 1), PART_BASE);
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    return values_has_part(self, instruction, PART_GUARD) &&
+           (type == LLVMInt32Type() ||
+            (type == LLVMInt64Type() && !ir_is_division(LLVMGetInstructionOpcode(instruction)))) &&
+           (!LLVMIsACallInst(instruction) || shapes_rule(self->facts, instruction) == RULE_CLAMP);
 }
 
 void arithmetic_widen(widener *self, LLVMValueRef instruction) {
     wide result = {0};
     if (values_has_part(self, instruction, PART_BASE))
         result = linear_build(self, instruction);
-    if (values_has_part(self, instruction, PART_VECTOR) && !arithmetic_is_deferred(instruction))
-        result.parts[PART_VECTOR] = arithmetic_vector(self, instruction);
+    if (!values_has_part(self, instruction, PART_VECTOR)) {
+        values_define(self, instruction, result);
+        return;
+    }
+    unsigned cost = 1;
+    for (unsigned i = 0; i < ir_operand_count(instruction); i++)
+        cost += values_cost(self, LLVMGetOperand(instruction, i));
+    if (makes_address(instruction) ||
+        (cost <= MAX_DEFERRED_COST && is_seldom_needed(self, instruction))) {
+        values_defer(self, instruction, result, cost);
+        return;
+    }
+    result.parts[PART_VECTOR] = arithmetic_vector(self, instruction);
     values_define(self, instruction, result);
 }

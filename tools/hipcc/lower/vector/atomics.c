@@ -31,25 +31,47 @@ static const combiner *combiner_of(LLVMValueRef atomic) {
     return NULL;
 }
 
-// Only the thread that runs the block touches its shared memory.
-static bool is_shared(LLVMValueRef address) {
-    LLVMValueRef base = ir_base_of(address);
-    return flatten_reads_field(base, offsetof(rh_block, shared)) ||
-           flatten_reads_field(base, offsetof(rh_block, dynamic_shared)) ||
-           flatten_reads_field(base, offsetof(rh_block, tally));
+static LLVMValueRef combine(widener *self, const combiner *how, LLVMValueRef a, LLVMValueRef b) {
+    return how->intrinsic != NULL ? INTRINSIC(self, how->intrinsic, LLVMTypeOf(a), a, b)
+                                  : LLVMBuildBinOp(builder, how->opcode, a, b, "");
+}
+
+// A running maximum or a set of flags seldom changes, and the cores can share a line that they
+// only read.
+static bool mostly_changes_nothing(const combiner *how, LLVMValueRef atomic) {
+    return (how->intrinsic != NULL || how->opcode == LLVMAnd || how->opcode == LLVMOr) &&
+           LLVMGetTypeKind(LLVMTypeOf(atomic)) == LLVMIntegerTypeKind &&
+           LLVMGetOrdering(atomic) == LLVMAtomicOrderingMonotonic;
+}
+
+static LLVMValueRef update_if_changed(widener *self, const combiner *how, LLVMValueRef atomic,
+                                      LLVMValueRef *operands) {
+    LLVMValueRef seen = LLVMBuildLoad2(builder, LLVMTypeOf(atomic), operands[0], "");
+    LLVMSetOrdering(seen, LLVMAtomicOrderingMonotonic);
+    LLVMBasicBlockRef sources[] = {LLVMGetInsertBlock(builder), ir_new_block(self->step)};
+    LLVMBasicBlockRef after = ir_new_block(self->step);
+    LLVMBuildCondBr(
+        builder, LLVMBuildICmp(builder, LLVMIntEQ, combine(self, how, seen, operands[1]), seen, ""),
+        after, sources[1]);
+    LLVMPositionBuilderAtEnd(builder, sources[1]);
+    LLVMValueRef replaced = serial_copy(self, atomic, operands);
+    LLVMBuildBr(builder, after);
+    LLVMPositionBuilderAtEnd(builder, after);
+    LLVMValueRef old = LLVMBuildPhi(builder, LLVMTypeOf(atomic), "");
+    LLVMAddIncoming(old, (LLVMValueRef[]){seen, replaced}, sources, 2);
+    return old;
 }
 
 static LLVMValueRef update(widener *self, LLVMValueRef atomic, LLVMValueRef *operands) {
     const combiner *how = combiner_of(atomic);
-    if (how == NULL || !is_shared(LLVMGetOperand(atomic, 0)))
+    if (how == NULL)
         return serial_copy(self, atomic, operands);
-    LLVMTypeRef type = LLVMTypeOf(atomic);
-    LLVMValueRef old = LLVMBuildLoad2(builder, type, operands[0], "");
-    LLVMBuildStore(builder,
-                   how->intrinsic != NULL
-                       ? INTRINSIC(self, how->intrinsic, type, old, operands[1])
-                       : LLVMBuildBinOp(builder, how->opcode, old, operands[1], ""),
-                   operands[0]);
+    if (!flatten_is_shared(LLVMGetOperand(atomic, 0)))
+        return mostly_changes_nothing(how, atomic) ? update_if_changed(self, how, atomic, operands)
+                                                   : serial_copy(self, atomic, operands);
+    // Only the thread that runs the block touches its shared memory.
+    LLVMValueRef old = LLVMBuildLoad2(builder, LLVMTypeOf(atomic), operands[0], "");
+    LLVMBuildStore(builder, combine(self, how, old, operands[1]), operands[0]);
     return old;
 }
 
@@ -80,9 +102,8 @@ static LLVMValueRef sums_before(widener *self, LLVMValueRef value) {
     own = values_or_else(self, own, zeros);
     LLVMValueRef sums = own;
     for (unsigned distance = 1; distance < self->lanes; distance *= 2)
-        sums = LLVMBuildAdd(builder, sums,
-                            values_shuffle(zeros, sums, self->lanes, self->lanes - distance, 1, 1),
-                            "");
+        sums = LLVMBuildAdd(
+            builder, sums, values_shuffle(zeros, sums, self->lanes, self->lanes - distance, 1), "");
     return LLVMBuildSub(builder, sums, own, "");
 }
 
@@ -102,9 +123,13 @@ static const char *sum_field(LLVMValueRef instruction) {
 }
 
 static bool may_observe(LLVMValueRef instruction, bool is_later) {
+    LLVMValueRef address = ir_address_of(instruction);
+    if (address != NULL && (flatten_is_shared(address) || LLVMIsAArgument(ir_base_of(address)) ||
+                            LLVMIsAAllocaInst(ir_base_of(address))))
+        return false;
     if (sum_field(instruction) != NULL)
         return false;
-    if (ir_address_of(instruction) != NULL)
+    if (address != NULL)
         return is_later || (ir_is_watched(instruction) && LLVMGetFirstUse(instruction) != NULL);
     const bool calls =
         LLVMIsACallInst(instruction) &&
@@ -112,11 +137,19 @@ static bool may_observe(LLVMValueRef instruction, bool is_later) {
     return is_later && (calls || LLVMIsAFenceInst(instruction));
 }
 
-// When every block ends by adding to one total, the cores would spend their time passing its cache
-// line around. If nothing follows it and no thread watches memory, nobody can tell that it is late.
+// A pointer from anywhere else might lead into memory that ends with the block.
+static bool is_global(LLVMValueRef address) {
+    LLVMValueRef base = ir_base_of(address);
+    return flatten_reads_field(base, offsetof(rh_block, variables)) ||
+           (LLVMIsALoadInst(base) &&
+            ir_base_of(ir_address_of(base)) == LLVMGetParam(ir_function_of(base), FLAT_PARAMS));
+}
+
+// When every block ends by adding to the same totals, the cores would spend their time passing
+// those cache lines around. If nothing follows it and no thread watches memory, nobody can tell
+// that it is late.
 static bool can_wait(const widener *self, LLVMValueRef atomic) {
-    if (sum_field(atomic) == NULL || is_shared(LLVMGetOperand(atomic, 0)) ||
-        self->pending_sums == RH_PENDING_SUMS ||
+    if (sum_field(atomic) == NULL || !is_global(LLVMGetOperand(atomic, 0)) ||
         order_at(&self->facts->order, self->position)->loop != NO_LOOP)
         return false;
     bool is_later = false;
@@ -130,27 +163,29 @@ static bool can_wait(const widener *self, LLVMValueRef atomic) {
     return true;
 }
 
+static LLVMValueRef add_later(widener *self, LLVMValueRef atomic, LLVMValueRef *operands) {
+    return IR_CALL(text_format("__rh_add_later_%s", sum_field(atomic)), LLVMVoidType(),
+                   LLVMGetParam(self->step, STEP_BLOCK),
+                   LLVMBuildPointerCast(builder, operands[0], ir_pointer_type(), ""), operands[1]);
+}
+
 void atomics_widen(widener *self, LLVMValueRef atomic) {
     const combiner *how = combiner_of(atomic);
     LLVMValueRef address = LLVMGetOperand(atomic, 0);
     LLVMValueRef value = LLVMGetOperand(atomic, 1);
     const bool is_read = LLVMGetFirstUse(atomic) != NULL;
+    lane_fn *build = can_wait(self, atomic) ? add_later : update;
     if (how == NULL || !shapes_is_uniform(self->facts, address) ||
         (is_read && how->opcode != LLVMAdd)) {
-        values_define(self, atomic, (wide){{[PART_VECTOR] = serial_run(self, atomic, update)}});
-        return;
-    }
-    if (can_wait(self, atomic)) {
-        IR_CALL(text_format("__rh_add_later_%s", sum_field(atomic)), LLVMVoidType(),
-                LLVMGetParam(self->step, STEP_BLOCK), ir_i32(self->pending_sums++),
-                LLVMBuildPointerCast(builder, values_get(self, address, PART_BASE),
-                                     ir_pointer_type(), ""),
-                reduce(self, how, value));
+        if (how != NULL && !is_read && flatten_is_shared(address))
+            serial_run_unrolled(self, atomic, build);
+        else
+            values_define(self, atomic, (wide){{[PART_VECTOR] = serial_run(self, atomic, build)}});
         return;
     }
     LLVMValueRef old =
-        update(self, atomic,
-               (LLVMValueRef[]){values_get(self, address, PART_BASE), reduce(self, how, value)});
+        build(self, atomic,
+              (LLVMValueRef[]){values_get(self, address, PART_BASE), reduce(self, how, value)});
     if (is_read)
         values_define(self, atomic,
                       (wide){{[PART_VECTOR] = LLVMBuildAdd(builder, values_splat(self, old),

@@ -2,12 +2,17 @@
 #include "builtins/groups.h"
 #include "lower/vector/widen.h"
 
+// A block of up to this many instructions gets a second copy, with no mask, for full groups.
+#define MAX_COPIED_SIZE 24
+
 typedef struct {
     widener *out;
     const frontier *flow;
     LLVMValueRef *waiting;    // For each position, a variable with the lanes that wait there.
     LLVMBasicBlockRef *gates; // For each position, a block that skips it if there are none.
     map incoming;             // For each phi, a `wide` of variables with its next value.
+    list stops;               // The ordered_blocks that have one.
+    LLVMBasicBlockRef first;
 } controller;
 
 static LLVMTypeRef mask_type(const controller *self) {
@@ -29,6 +34,28 @@ static size_t way_in(const controller *self, size_t position) {
     return position;
 }
 
+// Such as a loop's exit, while other lanes take turns in the loop.
+static bool is_awaited_at_stop(const controller *self, size_t position) {
+    EACH (const ordered_block *, stop, &self->stops)
+        if (frontier_waits(self->flow, stop->position, position))
+            return true;
+    return false;
+}
+
+// What only waits there is cheaper to leave in the frame than to copy from stop to stop.
+static LLVMValueRef add_variable(controller *self, LLVMTypeRef type, size_t position) {
+    if (!is_awaited_at_stop(self, position))
+        return values_variable(self->out, type, way_in(self, position));
+    const uint64_t offset =
+        values_reserve(self->out, ir_size(self->out->module, type),
+                       LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(self->out->module), type));
+    LLVMBasicBlockRef resumed = LLVMGetInsertBlock(builder);
+    LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(self->first));
+    LLVMValueRef slot = ir_offset(LLVMGetParam(self->out->step, STEP_FRAME), offset);
+    LLVMPositionBuilderAtEnd(builder, resumed);
+    return slot;
+}
+
 static wide variables_of(controller *self, LLVMValueRef phi, size_t position) {
     LLVMValueRef slot = values_common_slot(self->out, phi, true);
     if (slot != NULL)
@@ -40,8 +67,8 @@ static wide variables_of(controller *self, LLVMValueRef phi, size_t position) {
     map_put(&self->incoming, phi, variables);
     for (part which = 0; which < PART_COUNT; which++)
         if (values_has_part(self->out, phi, which))
-            variables->parts[which] = values_variable(
-                self->out, values_part_type(self->out, phi, which), way_in(self, position));
+            variables->parts[which] =
+                add_variable(self, values_part_type(self->out, phi, which), position);
     return *variables;
 }
 
@@ -88,8 +115,10 @@ static void take_edge(controller *self, size_t target) {
 static void take_both_edges(controller *self, LLVMValueRef condition) {
     widener *out = self->out;
     const size_t position = out->position;
+    LLVMValueRef bits = linear_split(out, condition);
+    if (bits == NULL)
+        bits = values_to_bits(out, values_vector(out, condition));
     // Taking one mask from the other instead can send LLVM 19's instruction selector into a loop.
-    LLVMValueRef bits = values_to_bits(out, values_vector(out, condition));
     LLVMValueRef masks[] = {LLVMBuildAnd(builder, out->mask, bits, ""),
                             LLVMBuildAnd(builder, out->mask, LLVMBuildNot(builder, bits, ""), "")};
     size_t next = frontier_first_waiting(self->flow, position);
@@ -101,13 +130,51 @@ static void take_both_edges(controller *self, LLVMValueRef condition) {
     LLVMBuildBr(builder, self->gates[next]);
 }
 
+static void widen_instruction(controller *self, LLVMValueRef instruction);
+
+// No other block uses its values, except through phis.
+static bool is_short_arm(const controller *self, size_t position) {
+    LLVMBasicBlockRef block = order_at(self->flow->order, position)->block;
+    const size_t after = frontier_target(self->flow, position, 0);
+    if (order_predecessors(block).count != 1 || frontier_target_count(self->flow, position) != 1 ||
+        after == self->flow->end || !self->flow->blocks[after].joins ||
+        order_predecessors(order_at(self->flow->order, after)->block).count == 1)
+        return false;
+    size_t size = 0;
+    bool has_access = false;
+    EACH_IN_BLOCK (instruction, block) {
+        if (++size > MAX_COPIED_SIZE || LLVMIsAPHINode(instruction) ||
+            text_among(ir_callee_name(instruction), "__rh_*"))
+            return false;
+        has_access |= map_has(&self->out->bundles, instruction);
+    }
+    return has_access;
+}
+
+// For lanes that all go the same way.
+static void go_on_to(controller *self, size_t target) {
+    widener *out = self->out;
+    const size_t from = out->position;
+    if (!LLVMIsAConstant(out->mask) || !self->flow->blocks[from].diverges ||
+        !is_short_arm(self, target)) {
+        take_edge(self, target);
+        return;
+    }
+    out->position = target;
+    EACH_IN_BLOCK (instruction, order_at(self->flow->order, target)->block)
+        widen_instruction(self, instruction);
+    out->position = from;
+}
+
 // Leaves by one edge if the condition holds, and otherwise goes on building.
-static void take_edge_if(controller *self, LLVMValueRef condition, unsigned edge) {
+static void take_edge_if(controller *self, certainty condition, unsigned edge) {
     LLVMBasicBlockRef taken = ir_new_block(self->out->step);
     LLVMBasicBlockRef otherwise = ir_new_block(self->out->step);
-    LLVMBuildCondBr(builder, condition, taken, otherwise);
+    LLVMBuildCondBr(builder, condition.here, taken, otherwise);
     LLVMPositionBuilderAtEnd(builder, taken);
-    take_edge(self, frontier_target(self->flow, self->out->position, edge));
+    if (condition.onwards != condition.here)
+        values_note_idle(self->out, condition.onwards);
+    go_on_to(self, frontier_target(self->flow, self->out->position, edge));
     LLVMPositionBuilderAtEnd(builder, otherwise);
 }
 
@@ -117,18 +184,26 @@ static void widen_branch(controller *self, LLVMValueRef branch) {
     out->tails[position] = LLVMGetInsertBlock(builder);
     if (frontier_target_count(self->flow, position) == 1) {
         take_edge(self, frontier_target(self->flow, position, 0));
-    } else if (self->flow->blocks[position].diverges) {
-        // A test of an index splits few groups, and two scalar comparisons settle the others.
-        const verdict known = linear_judge(out, LLVMGetCondition(branch));
-        if (known.all != NULL) {
-            take_edge_if(self, known.none, 1);
-            take_edge_if(self, known.all, 0);
-        }
-        take_both_edges(self, LLVMGetCondition(branch));
-    } else {
-        take_edge_if(self, values_get(out, LLVMGetCondition(branch), PART_BASE), 0);
-        take_edge(self, frontier_target(self->flow, position, 1));
+        return;
     }
+    LLVMValueRef condition = LLVMGetCondition(branch);
+    LLVMValueRef never = LLVMConstNull(LLVMInt1Type());
+    if (self->flow->blocks[position].diverges) {
+        // A test of an index splits few groups, and two scalar comparisons settle the others.
+        const verdict known = linear_judge(out, condition);
+        if (known.all.here != NULL) {
+            take_edge_if(self, known.all, 0);
+            take_edge_if(self, known.none, 1);
+        }
+        values_note_idle(out, never);
+        take_both_edges(self, condition);
+        return;
+    }
+    if (!together_agree(&out->together, condition))
+        values_note_idle(out, never);
+    LLVMValueRef holds = values_get(out, condition, PART_BASE);
+    take_edge_if(self, (certainty){holds, holds}, 0);
+    take_edge(self, frontier_target(self->flow, position, 1));
 }
 
 static void widen_phi(controller *self, LLVMValueRef phi) {
@@ -193,8 +268,10 @@ static void widen_block(controller *self, size_t position) {
     out->mask = load_waiting(self, position);
     LLVMBuildStore(builder, nobody, self->waiting[position]);
     if (later == SIZE_MAX) // No lane is anywhere else.
-        out->mask = LLVMBuildTruncOrBitCast(builder, LLVMGetParam(out->step, STEP_MASK),
-                                            mask_type(self), "");
+        out->mask = out->is_whole
+                        ? LLVMConstAllOnes(mask_type(self))
+                        : LLVMBuildTruncOrBitCast(builder, LLVMGetParam(out->step, STEP_MASK),
+                                                  mask_type(self), "");
     EACH_IN_BLOCK (instruction, order_at(self->flow->order, position)->block)
         widen_instruction(self, instruction);
 }
@@ -209,9 +286,9 @@ void control_widen(widener *out) {
     out->starts = NEW(LLVMBasicBlockRef, count);
     out->tails = NEW(LLVMBasicBlockRef, count);
     ir_begin(out->step); // The entry block holds nothing but variables.
-    LLVMBasicBlockRef first = ir_new_block(out->step);
-    LLVMBuildBr(builder, first);
-    LLVMPositionBuilderAtEnd(builder, first);
+    self.first = ir_new_block(out->step);
+    LLVMBuildBr(builder, self.first);
+    LLVMPositionBuilderAtEnd(builder, self.first);
     for (size_t i = 0; i < count; i++) {
         self.gates[i] = ir_new_block(out->step);
         out->starts[i] = i == flow->end ? self.gates[i] : ir_new_block(out->step);
@@ -219,6 +296,10 @@ void control_widen(widener *out) {
         LLVMBuildStore(builder, LLVMConstNull(mask_type(&self)), self.waiting[i]);
     }
     LLVMBuildBr(builder, self.gates[0]);
+    EACH (const ordered_block *, place, &flow->order->blocks.values)
+        EACH_IN_BLOCK (instruction, place->block)
+            if (text_among(ir_callee_name(instruction), STOP_CALLS))
+                list_add(&self.stops, place);
     for (size_t position = 0; position < flow->end; position++)
         widen_block(&self, position);
     LLVMPositionBuilderAtEnd(builder, self.gates[flow->end]);

@@ -7,18 +7,23 @@
 // Pieces that several states lead to are copied for each. Past this growth, all share one loop.
 #define MAX_GROWTH 3
 
-enum { DISPATCH_STATE = 4, DISPATCH_PARAMETER_COUNT };
+enum { ENTRY_BLOCK, ENTRY_PARAMS, ENTRY_RESUMES };
+enum { DISPATCH_SCHEDULE = ENTRY_PARAMS + 1, DISPATCH_STATE };
 
-static LLVMValueRef add_function(const widener *self, const char *name, LLVMTypeRef *types,
-                                 unsigned count) {
+// Its first parameters are pointers, and any others are words.
+static LLVMValueRef add_function(LLVMModuleRef module, const char *name, LLVMTypeRef result,
+                                 unsigned pointers, unsigned words) {
+    LLVMTypeRef *types = NEW(LLVMTypeRef, pointers + words);
+    for (unsigned i = 0; i < pointers + words; i++)
+        types[i] = i < pointers ? ir_pointer_type() : LLVMInt32Type();
     LLVMValueRef function =
-        LLVMAddFunction(self->module, name, LLVMFunctionType(LLVMVoidType(), types, count, false));
+        LLVMAddFunction(module, name, LLVMFunctionType(result, types, pointers + words, false));
     ir_make_internal(function);
     ir_begin(function);
     return function;
 }
 
-static size_t blocks_reached(LLVMBasicBlockRef start) {
+static list blocks_reached(LLVMBasicBlockRef start) {
     map reached = {0};
     map_add(&reached, start);
     EACH (LLVMBasicBlockRef, block, &reached.keys) {
@@ -26,20 +31,24 @@ static size_t blocks_reached(LLVMBasicBlockRef start) {
         for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
             map_add(&reached, LLVMGetSuccessor(branch, i));
     }
-    return reached.keys.count;
+    return reached.keys;
 }
 
-static bool pieces_stay_small(LLVMValueRef step) {
+// The step function's switch has a case for the start, and then one for each stop.
+static list piece_at(LLVMValueRef step, size_t index) {
     LLVMValueRef choice = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(step));
+    return blocks_reached(LLVMGetSuccessor(choice, (unsigned)index + 1));
+}
+
+static bool pieces_stay_small(LLVMValueRef step, const list *states) {
     size_t sum = 0;
-    for (unsigned i = 0; i < LLVMGetNumSuccessors(choice); i++)
-        sum += blocks_reached(LLVMGetSuccessor(choice, i));
+    for (size_t i = 0; i <= states->count; i++)
+        sum += piece_at(step, i).count;
     return sum <= MAX_GROWTH * (size_t)LLVMCountBasicBlocks(step);
 }
 
 static LLVMValueRef build_copy(const widener *self) {
-    LLVMValueRef copy =
-        add_function(self, "copy", (LLVMTypeRef[]){ir_pointer_type(), ir_pointer_type()}, 2);
+    LLVMValueRef copy = add_function(self->module, "copy", LLVMVoidType(), 2, 0);
     ir_force_inline(copy);
     const list *types = &self->together.slot_types;
     for (size_t i = 0; i < types->count; i++) {
@@ -51,52 +60,129 @@ static LLVMValueRef build_copy(const widener *self) {
     return copy;
 }
 
-// `copy` is NULL unless the groups stay together.
-static void build_run(const widener *self, LLVMValueRef dispatch, LLVMValueRef state,
-                      LLVMValueRef copy) {
-    IR_CALL(copy != NULL ? "__rh_sweep_together" : "__rh_sweep_apart", LLVMVoidType(),
-            LLVMGetParam(dispatch, 0), LLVMGetParam(dispatch, 1), LLVMGetParam(dispatch, 2),
-            LLVMGetParam(dispatch, 3), state, self->step, ir_i32(self->frame_bytes), copy,
-            ir_i32(self->together.may_thin_out));
+static LLVMValueRef add_entry(LLVMModuleRef module, const char *name) {
+    LLVMValueRef entry =
+        add_function(module, text_format("%s.vector", name), LLVMInt32Type(), 2, 1);
+    flatten_mark_inputs(entry);
+    ir_add_attribute(entry, WHOLE_FUNCTION, "uwtable", UNWIND_TABLES_ALWAYS);
+    return entry;
+}
+
+typedef struct {
+    LLVMValueRef entry, copy, common;
+    LLVMBasicBlockRef done;
+} sweeper;
+
+static LLVMValueRef sweep_together(const widener *self, const sweeper *with, LLVMValueRef state) {
+    return IR_CALL("__rh_sweep_together", LLVMInt32Type(), LLVMGetParam(with->entry, ENTRY_BLOCK),
+                   LLVMGetParam(with->entry, ENTRY_PARAMS), with->common, state, self->step,
+                   ir_i32(self->frame_bytes), with->copy, ir_i32(self->together.may_thin_out),
+                   ir_i32(self->skips_idle));
+}
+
+// Each piece's loop leads straight to those of the stops that it can reach.
+static void link_sweeps(const widener *self, const sweeper *with, const list *states) {
+    map sweeps = {0};
+    map_put(&sweeps, ir_i32(RH_STEP_START), LLVMGetInsertBlock(builder));
+    EACH (LLVMValueRef, state, states)
+        map_put(&sweeps, state, ir_new_block(with->entry));
+    for (size_t i = 0; i < sweeps.keys.count; i++) {
+        LLVMPositionBuilderAtEnd(builder, sweeps.values.items[i]);
+        LLVMValueRef choice = LLVMBuildSwitch(
+            builder, sweep_together(self, with, sweeps.keys.items[i]), with->done, 0);
+        const list piece = piece_at(self->step, i);
+        EACH (LLVMBasicBlockRef, block, &piece) {
+            LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+            if (LLVMIsAReturnInst(end) && map_has(&sweeps, LLVMGetOperand(end, 0)))
+                LLVMAddCase(choice, LLVMGetOperand(end, 0),
+                            map_get(&sweeps, LLVMGetOperand(end, 0)));
+        }
+    }
+}
+
+static void repeat_sweep(const widener *self, const sweeper *with) {
+    LLVMBasicBlockRef blocks[] = {LLVMGetInsertBlock(builder), ir_new_block(with->entry)};
+    LLVMBuildBr(builder, blocks[1]);
+    LLVMPositionBuilderAtEnd(builder, blocks[1]);
+    LLVMValueRef state = LLVMBuildPhi(builder, LLVMInt32Type(), "");
+    LLVMValueRef next = sweep_together(self, with, state);
+    LLVMAddIncoming(state, (LLVMValueRef[]){ir_i32(RH_STEP_START), next}, blocks, 2);
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, next, ""), with->done, blocks[1]);
+}
+
+static LLVMValueRef build_together(const widener *self, const char *name, const list *states) {
+    sweeper with = {.copy = build_copy(self)};
+    with.entry = add_entry(self->module, name);
+    with.common = ir_local(LLVMArrayType2(LLVMInt64Type(), sizeof(rh_common) / sizeof(uint64_t)));
+    with.done = ir_new_block(with.entry);
+    if (pieces_stay_small(self->step, states))
+        link_sweeps(self, &with, states);
+    else
+        repeat_sweep(self, &with);
+    LLVMPositionBuilderAtEnd(builder, with.done);
+    LLVMBuildRet(builder, ir_i32(false));
+    return with.entry;
+}
+
+static void sweep_apart(const widener *self, LLVMValueRef dispatch, LLVMValueRef state) {
+    IR_CALL("__rh_sweep_apart", LLVMVoidType(), LLVMGetParam(dispatch, ENTRY_BLOCK),
+            LLVMGetParam(dispatch, ENTRY_PARAMS), LLVMGetParam(dispatch, DISPATCH_SCHEDULE), state,
+            self->step, ir_i32(self->frame_bytes));
     LLVMBuildRetVoid(builder);
 }
 
 static LLVMValueRef build_dispatch(const widener *self, const list *states) {
-    LLVMValueRef copy = self->together.holds ? build_copy(self) : NULL;
-    LLVMTypeRef pointer = ir_pointer_type();
-    LLVMTypeRef types[] = {pointer, pointer, pointer, pointer, LLVMInt32Type()};
-    LLVMValueRef dispatch = add_function(self, "dispatch", types, DISPATCH_PARAMETER_COUNT);
+    LLVMValueRef dispatch = add_function(self->module, "dispatch", LLVMVoidType(), 3, 1);
     ir_force_inline(dispatch);
     LLVMValueRef state = LLVMGetParam(dispatch, DISPATCH_STATE);
-    if (!pieces_stay_small(self->step)) {
-        build_run(self, dispatch, state, copy);
+    if (!pieces_stay_small(self->step, states)) {
+        sweep_apart(self, dispatch, state);
         return dispatch;
     }
     LLVMBasicBlockRef start = ir_new_block(dispatch);
     LLVMValueRef choice = LLVMBuildSwitch(builder, state, start, (unsigned)states->count);
     LLVMPositionBuilderAtEnd(builder, start);
-    build_run(self, dispatch, ir_i32(RH_STEP_START), copy);
+    sweep_apart(self, dispatch, ir_i32(RH_STEP_START));
     EACH (LLVMValueRef, known, states) {
         LLVMBasicBlockRef piece = ir_new_block(dispatch);
         LLVMAddCase(choice, known, piece);
         LLVMPositionBuilderAtEnd(builder, piece);
-        build_run(self, dispatch, known, copy);
+        sweep_apart(self, dispatch, known);
     }
     return dispatch;
 }
 
+static LLVMValueRef build_apart(const widener *self, const char *name, const list *states) {
+    LLVMValueRef dispatch = build_dispatch(self, states);
+    LLVMValueRef entry = add_entry(self->module, name);
+    LLVMBuildRet(builder,
+                 IR_CALL("__rh_run_apart", LLVMInt32Type(), LLVMGetParam(entry, ENTRY_BLOCK),
+                         LLVMGetParam(entry, ENTRY_PARAMS), LLVMGetParam(entry, ENTRY_RESUMES),
+                         dispatch, ir_i32(self->frame_bytes)));
+    return entry;
+}
+
+static LLVMValueRef build_plain(const char *loop, LLVMValueRef body, const char *name) {
+    LLVMValueRef entry = add_entry(LLVMGetGlobalParent(body), name);
+    IR_CALL(loop, LLVMVoidType(), LLVMGetParam(entry, ENTRY_BLOCK),
+            LLVMGetParam(entry, ENTRY_PARAMS), body);
+    LLVMBuildRet(builder, ir_i32(false));
+    return entry;
+}
+
 LLVMValueRef entry_build(const widener *self, const char *name, const list *states) {
-    const bool stops = states->count > 0;
-    LLVMValueRef inner = stops ? build_dispatch(self, states) : self->step;
-    LLVMTypeRef types[] = {ir_pointer_type(), ir_pointer_type()};
-    LLVMValueRef function =
-        add_function(self, text_format("%s.vector", name), types, RH_COUNT(types));
-    flatten_mark_inputs(function);
-    ir_add_attribute(function, WHOLE_FUNCTION, "uwtable", UNWIND_TABLES_ALWAYS);
-    IR_CALL(!stops                 ? "__rh_run_straight"
-            : self->together.holds ? "__rh_run_together"
-                                   : "__rh_run_apart",
-            LLVMVoidType(), LLVMGetParam(function, 0), LLVMGetParam(function, 1), inner);
-    LLVMBuildRetVoid(builder);
-    return function;
+    if (states->count == 0)
+        return build_plain("__rh_run_straight", self->step, name);
+    return (self->together.holds ? build_together : build_apart)(self, name, states);
+}
+
+bool entry_pauses(const widener *self, const list *states) {
+    EACH (LLVMValueRef, state, states)
+        if (LLVMConstIntGetZExtValue(state) % 2 == 0)
+            return !self->together.holds;
+    return false;
+}
+
+LLVMValueRef entry_build_serial(LLVMValueRef flat, const char *name) {
+    return build_plain("__rh_run_serially", flat, name);
 }

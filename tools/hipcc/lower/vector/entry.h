@@ -1,7 +1,11 @@
-// Builds the function that runs a whole block, from a step function and the loops over groups.
+// Builds the rh_vector_fn that runs a whole block, from the loops over groups.
 #pragma once
 
 #include "lower/vector/widen.h"
 
 // `states` has the state of each stop, as a constant.
 LLVMValueRef entry_build(const widener *self, const char *name, const list *states);
+// Whether that function may pause.
+bool entry_pauses(const widener *self, const list *states);
+// One that calls a flat function for each thread.
+LLVMValueRef entry_build_serial(LLVMValueRef flat, const char *name);

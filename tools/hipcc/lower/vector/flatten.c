@@ -63,6 +63,13 @@ bool flatten_reads_field(LLVMValueRef value, size_t offset) {
            LLVMGetOperand(field, 1) == ir_i64(offset);
 }
 
+bool flatten_is_shared(LLVMValueRef address) {
+    LLVMValueRef base = ir_base_of(address);
+    return flatten_reads_field(base, offsetof(rh_block, shared)) ||
+           flatten_reads_field(base, offsetof(rh_block, dynamic_shared)) ||
+           flatten_reads_field(base, offsetof(rh_block, tally));
+}
+
 static void limit_parameter(LLVMValueRef function, unsigned index, uint64_t end) {
     LLVMAddAttributeAtIndex(function, index + 1,
                             LLVMCreateConstantRangeAttribute(LLVMGetGlobalContext(),

@@ -17,3 +17,5 @@ list flatten_kernels(const program *self);
 void flatten_mark_inputs(LLVMValueRef function);
 // Whether a value in a flat function is the rh_block's field at this offset.
 bool flatten_reads_field(LLVMValueRef value, size_t offset);
+// Whether an address is known to be in memory that only its own block sees.
+bool flatten_is_shared(LLVMValueRef address);

@@ -19,8 +19,8 @@ static LLVMValueRef build_base(widener *self, LLVMValueRef instruction) {
                           opcode == LLVMGetElementPtr;
     if (!promises || shapes_has_uniform_operands(self->facts, instruction))
         return linear_copy(self, instruction);
-    const bool adds = opcode == LLVMOr && LLVMGetIsDisjoint(instruction);
-    return ir_build_like(instruction, adds ? LLVMAdd : opcode, operand_bases(self, instruction));
+    return ir_build_like(instruction, ir_is_sum(instruction) ? LLVMAdd : opcode,
+                         operand_bases(self, instruction));
 }
 
 // The least and the greatest of the lanes' values, unless they wrap around.
@@ -28,6 +28,7 @@ typedef struct {
     LLVMValueRef low;
     LLVMValueRef high;
     LLVMValueRef span;
+    bool never_wrap;
 } extremes;
 
 static extremes extremes_of(widener *self, LLVMValueRef value) {
@@ -36,7 +37,8 @@ static extremes extremes_of(widener *self, LLVMValueRef value) {
     LLVMValueRef last = values_advance(first, ir_i64((uint64_t)reach));
     LLVMValueRef span =
         LLVMConstInt(LLVMTypeOf(value), (uint64_t)(reach < 0 ? -reach : reach), false);
-    return reach < 0 ? (extremes){last, first, span} : (extremes){first, last, span};
+    return reach < 0 ? (extremes){last, first, span, false}
+                     : (extremes){first, last, span, shapes_never_wraps(self->facts, value)};
 }
 
 static LLVMValueRef at_most(LLVMValueRef a, LLVMValueRef b, bool is_signed) {
@@ -58,7 +60,8 @@ static LLVMValueRef either(LLVMValueRef a, LLVMValueRef b) {
 }
 
 static LLVMValueRef does_not_wrap(extremes lanes, bool is_signed) {
-    return at_most(lanes.low, lanes.high, is_signed);
+    return lanes.never_wrap ? LLVMConstAllOnes(LLVMInt1Type())
+                            : at_most(lanes.low, lanes.high, is_signed);
 }
 
 static LLVMValueRef divisor_of(widener *self, LLVMValueRef instruction) {
@@ -105,11 +108,13 @@ static wide build_clamp(widener *self, LLVMValueRef call) {
 
 static wide build_extension(widener *self, LLVMValueRef extension) {
     // Where no active lane is negative, the signed reading also copes with idle ones that are.
-    const bool is_signed = LLVMIsASExtInst(extension) || LLVMGetNNeg(extension);
+    const bool is_signed = ir_extends_sign(extension);
     LLVMValueRef narrow = LLVMGetOperand(extension, 0);
+    extremes lanes = extremes_of(self, narrow);
+    lanes.never_wrap |= shapes_is_marked_small(extension);
     return (wide){{[PART_BASE] = LLVMBuildIntCast2(builder, values_get(self, narrow, PART_BASE),
                                                    LLVMTypeOf(extension), is_signed, ""),
-                   [PART_GUARD] = does_not_wrap(extremes_of(self, narrow), is_signed)}};
+                   [PART_GUARD] = does_not_wrap(lanes, is_signed)}};
 }
 
 wide linear_build(widener *self, LLVMValueRef instruction) {
@@ -131,46 +136,116 @@ wide linear_build(widener *self, LLVMValueRef instruction) {
     return result;
 }
 
-static verdict judge_comparison(widener *self, LLVMValueRef comparison) {
-    const unsigned moving = shapes_is_uniform(self->facts, LLVMGetOperand(comparison, 0)) ? 1 : 0;
-    LLVMValueRef value = LLVMGetOperand(comparison, moving);
-    LLVMValueRef other = LLVMGetOperand(comparison, 1 - moving);
-    if (!shapes_is_uniform(self->facts, other) || !shapes_is_narrow(self->facts, value) ||
-        LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMIntegerTypeKind)
-        return (verdict){0};
-    const extremes lanes = extremes_of(self, value);
-    const LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
-    LLVMValueRef limit = values_get(self, other, PART_BASE);
-    LLVMValueRef never = LLVMConstNull(LLVMInt1Type());
-    LLVMValueRef guard = values_get(self, value, PART_GUARD);
-    if (predicate == LLVMIntEQ || predicate == LLVMIntNE) {
+static certainty certain(LLVMValueRef here, bool lasts) {
+    return (certainty){here, lasts ? here : LLVMConstNull(LLVMInt1Type())};
+}
+
+// A comparison of a linear value with a uniform one, with the linear one on the left.
+typedef struct {
+    LLVMValueRef value; // NULL for any other condition.
+    LLVMValueRef limit;
+    LLVMIntPredicate predicate;
+} index_test;
+
+static index_test read_test(const widener *self, LLVMValueRef condition) {
+    static const LLVMIntPredicate mirrored[] = {LLVMIntEQ,  LLVMIntNE,  LLVMIntULT, LLVMIntULE,
+                                                LLVMIntUGT, LLVMIntUGE, LLVMIntSLT, LLVMIntSLE,
+                                                LLVMIntSGT, LLVMIntSGE};
+    if (!LLVMIsAICmpInst(condition))
+        return (index_test){0};
+    index_test test = {LLVMGetOperand(condition, 0), LLVMGetOperand(condition, 1),
+                       LLVMGetICmpPredicate(condition)};
+    if (shapes_is_uniform(self->facts, test.value))
+        test = (index_test){test.limit, test.value, mirrored[test.predicate - LLVMIntEQ]};
+    const bool fits = shapes_is_uniform(self->facts, test.limit) &&
+                      shapes_is_narrow(self->facts, test.value) &&
+                      LLVMGetTypeKind(LLVMTypeOf(test.value)) == LLVMIntegerTypeKind;
+    return fits ? test : (index_test){0};
+}
+
+static bool is_equality(LLVMIntPredicate predicate) {
+    return predicate == LLVMIntEQ || predicate == LLVMIntNE;
+}
+
+static bool wants_less(LLVMIntPredicate predicate) {
+    return predicate == LLVMIntULT || predicate == LLVMIntULE || predicate == LLVMIntSLT ||
+           predicate == LLVMIntSLE;
+}
+
+static verdict judge_test(widener *self, index_test test) {
+    extremes lanes = extremes_of(self, test.value);
+    LLVMValueRef limit = values_get(self, test.limit, PART_BASE);
+    LLVMValueRef guard = values_get(self, test.value, PART_GUARD);
+    const bool rises = shapes_rises_with_counter(self->facts, test.value);
+    const bool passes_for_good = rises && together_agree(&self->together, test.limit);
+    if (is_equality(test.predicate)) {
         LLVMValueRef beyond = LLVMBuildICmp(
             builder, LLVMIntUGT, LLVMBuildSub(builder, limit, lanes.low, ""), lanes.span, "");
-        beyond = only_if(guard, beyond);
-        return predicate == LLVMIntEQ ? (verdict){never, beyond} : (verdict){beyond, never};
+        const certainty never = certain(LLVMConstNull(LLVMInt1Type()), false);
+        const certainty apart =
+            certain(only_if(guard, beyond), passes_for_good && LLVMIsNull(test.limit));
+        return test.predicate == LLVMIntEQ ? (verdict){never, apart} : (verdict){apart, never};
     }
     // Without a wrap, the lane that is likeliest to fail speaks for all; and so does the other.
-    const bool below = predicate == LLVMIntULT || predicate == LLVMIntULE ||
-                       predicate == LLVMIntSLT || predicate == LLVMIntSLE;
-    const bool high_fails_first = below == (moving == 0);
-    LLVMValueRef results[2];
-    for (unsigned i = 0; i < 2; i++) {
-        LLVMValueRef end = (i == 0) == high_fails_first ? lanes.high : lanes.low;
-        results[i] = LLVMBuildICmp(builder, predicate, moving == 0 ? end : limit,
-                                   moving == 0 ? limit : end, "");
+    const bool less = wants_less(test.predicate);
+    LLVMValueRef worst =
+        LLVMBuildICmp(builder, test.predicate, less ? lanes.high : lanes.low, limit, "");
+    LLVMValueRef best =
+        LLVMBuildICmp(builder, test.predicate, less ? lanes.low : lanes.high, limit, "");
+    lanes.never_wrap |= rises;
+    guard = only_if(guard, does_not_wrap(lanes, test.predicate >= LLVMIntSGT));
+    return (verdict){
+        certain(only_if(guard, worst), passes_for_good && !less),
+        certain(only_if(guard, LLVMBuildNot(builder, best, "")), passes_for_good && less)};
+}
+
+LLVMValueRef linear_split(widener *self, LLVMValueRef condition) {
+    const index_test test = read_test(self, condition);
+    if (test.value == NULL || values_has_part(self, test.value, PART_GUARD) ||
+        shapes_of(self->facts, test.value).stride != 1 ||
+        !(is_equality(test.predicate) || shapes_never_wraps(self->facts, test.value)))
+        return NULL;
+    LLVMTypeRef type = LLVMTypeOf(self->mask);
+    LLVMValueRef one = LLVMConstInt(type, 1, false);
+    LLVMValueRef lane = LLVMBuildSub(builder, values_get(self, test.limit, PART_BASE),
+                                     values_get(self, test.value, PART_BASE), "");
+    LLVMValueRef at_limit =
+        LLVMBuildShl(builder, one, LLVMBuildIntCast2(builder, lane, type, false, ""), "");
+    LLVMValueRef before = LLVMBuildSub(builder, at_limit, one, "");
+    LLVMValueRef up_to = LLVMBuildOr(builder, before, at_limit, "");
+    switch (test.predicate) {
+    case LLVMIntEQ:
+        return at_limit;
+    case LLVMIntNE:
+        return LLVMBuildNot(builder, at_limit, "");
+    case LLVMIntULT:
+    case LLVMIntSLT:
+        return before;
+    case LLVMIntULE:
+    case LLVMIntSLE:
+        return up_to;
+    case LLVMIntUGT:
+    case LLVMIntSGT:
+        return LLVMBuildNot(builder, up_to, "");
+    default:
+        return LLVMBuildNot(builder, before, "");
     }
-    guard = only_if(guard, does_not_wrap(lanes, predicate >= LLVMIntSGT));
-    return (verdict){only_if(guard, results[0]),
-                     only_if(guard, LLVMBuildNot(builder, results[1], ""))};
+}
+
+static certainty combine(LLVMValueRef (*how)(LLVMValueRef, LLVMValueRef), certainty a,
+                         certainty b) {
+    return (certainty){how(a.here, b.here), how(a.onwards, b.onwards)};
 }
 
 verdict linear_judge(widener *self, LLVMValueRef condition) {
     if (shapes_is_uniform(self->facts, condition)) {
         LLVMValueRef holds = LLVMBuildFreeze(builder, values_get(self, condition, PART_BASE), "");
-        return (verdict){holds, LLVMBuildNot(builder, holds, "")};
+        const bool lasts = together_agree(&self->together, condition);
+        return (verdict){certain(holds, lasts), certain(LLVMBuildNot(builder, holds, ""), lasts)};
     }
-    if (LLVMIsAICmpInst(condition))
-        return judge_comparison(self, condition);
+    const index_test test = read_test(self, condition);
+    if (test.value != NULL)
+        return judge_test(self, test);
     // LLVM writes && and || as selects where the second operand may be poison.
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(condition);
     const bool selects = opcode == LLVMSelect;
@@ -181,10 +256,11 @@ verdict linear_judge(widener *self, LLVMValueRef condition) {
         return (verdict){0};
     const verdict a = linear_judge(self, LLVMGetOperand(condition, 0));
     const verdict b =
-        a.all == NULL ? a
-                      : linear_judge(self, LLVMGetOperand(condition, selects && !is_and ? 2 : 1));
-    if (b.all == NULL)
+        a.all.here == NULL
+            ? a
+            : linear_judge(self, LLVMGetOperand(condition, selects && !is_and ? 2 : 1));
+    if (b.all.here == NULL)
         return b;
-    return is_and ? (verdict){only_if(a.all, b.all), either(a.none, b.none)}
-                  : (verdict){either(a.all, b.all), only_if(a.none, b.none)};
+    return is_and ? (verdict){combine(only_if, a.all, b.all), combine(either, a.none, b.none)}
+                  : (verdict){combine(either, a.all, b.all), combine(only_if, a.none, b.none)};
 }

@@ -60,7 +60,7 @@ static LLVMValueRef build_ahead(future when, LLVMValueRef value, unsigned depth)
         return LLVMBuildAdd(builder, value, LLVMBuildMul(builder, when.step, steps, ""), "");
     }
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
-    const bool adds = opcode == LLVMAdd || (opcode == LLVMOr && LLVMGetIsDisjoint(value));
+    const bool adds = ir_is_sum(value);
     if (depth == MAX_DEPTH || !(adds || opcode == LLVMMul || opcode == LLVMShl ||
                                 opcode == LLVMGetElementPtr || LLVMIsACastInst(value)))
         return value;
@@ -70,7 +70,12 @@ static LLVMValueRef build_ahead(future when, LLVMValueRef value, unsigned depth)
         operands[i] = build_ahead(when, LLVMGetOperand(value, i), depth + 1);
         moves |= operands[i] != LLVMGetOperand(value, i);
     }
-    return moves ? ir_build_like(value, adds ? LLVMAdd : opcode, operands) : value;
+    if (!moves)
+        return value;
+    LLVMValueRef guess = ir_build_like(value, adds ? LLVMAdd : opcode, operands);
+    if (opcode == LLVMAdd) // If that is not so, the guess is merely wrong.
+        LLVMSetNSW(guess, LLVMGetNSW(value));
+    return guess;
 }
 
 // Addresses a few bytes apart share a line.

@@ -9,5 +9,7 @@
 
 // Lets the next group run. Unlike a barrier, it waits for nobody.
 #define TURN_CALL "__rh_take_turns"
+// Where a step function returns, to go on later.
+#define STOP_CALLS "__rh_barrier " TURN_CALL
 
 void locality_improve(LLVMValueRef flat);

@@ -29,10 +29,10 @@ typedef struct {
 static LLVMValueRef call_on_range(const vector_call *call, unsigned first, unsigned count) {
     if (count > call->width)
         return values_shuffle(call_on_range(call, first, count / 2),
-                              call_on_range(call, first + count / 2, count / 2), count, 0, 1, 1);
+                              call_on_range(call, first + count / 2, count / 2), count, 0, 1);
     LLVMValueRef pieces[MAX_OPERANDS + 1] = {0};
     for (unsigned i = 0; i < call->count; i++)
-        pieces[i] = values_shuffle(call->operands[i], NULL, count, first, 1, 1);
+        pieces[i] = values_shuffle(call->operands[i], NULL, count, first, 1);
     LLVMValueRef result = ir_call(call->symbol, LLVMTypeOf(pieces[0]), pieces);
     ir_add_attribute(LLVMGetCalledValue(result), WHOLE_FUNCTION, "memory", 0);
     ir_add_attribute(LLVMGetCalledValue(result), WHOLE_FUNCTION, "nounwind", 0);

@@ -2,6 +2,8 @@
 #include "lower/vector/widen.h"
 
 #define WIDEST_ELEMENT_BYTES 16
+// No group has fewer lanes.
+#define UNROLLED_LANES 8
 
 LLVMValueRef serial_scratch(widener *self, size_t index) {
     while (self->scratch.count <= index) {
@@ -46,7 +48,7 @@ static void save_operands(widener *self, LLVMValueRef instruction, map *rooms) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         if (!values_has_part(self, operand, PART_VECTOR) || map_has(rooms, operand))
             continue;
-        if (arithmetic_is_deferred(operand)) {
+        if (values_cost(self, operand) != 0) {
             save_operands(self, operand, rooms);
             continue;
         }
@@ -112,30 +114,66 @@ static LLVMValueRef load_results(widener *self, LLVMTypeRef type, size_t room) {
     return result;
 }
 
-LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build) {
-    map rooms = {0};
-    const bool has_result = LLVMGetFirstUse(instruction) != NULL;
-    save_operands(self, instruction, &rooms);
-    LLVMValueRef all = LLVMBuildZExtOrBitCast(builder, self->mask, LLVMInt64Type(), "");
+static void run_lane(widener *self, LLVMValueRef instruction, lane_fn *build, const map *rooms,
+                     LLVMValueRef lane) {
+    LLVMValueRef *operands = operands_in_lane(self, instruction, rooms, lane);
+    LLVMValueRef result = (build != NULL ? build : serial_copy)(self, instruction, operands);
+    if (LLVMGetFirstUse(instruction) != NULL)
+        save_result(self, result, rooms->keys.count, lane);
+}
+
+// A loop's body starts with the counter that this gives, and ends once the next is `last`.
+static LLVMValueRef begin_loop(const widener *self, LLVMValueRef first) {
     LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
     LLVMBasicBlockRef loop = ir_new_block(self->step);
-    LLVMBasicBlockRef after = ir_new_block(self->step);
     LLVMBuildBr(builder, loop);
     LLVMPositionBuilderAtEnd(builder, loop);
-    LLVMValueRef left = LLVMBuildPhi(builder, LLVMInt64Type(), "");
-    LLVMValueRef lane =
-        INTRINSIC(self, "llvm.cttz", LLVMInt64Type(), left, LLVMConstAllOnes(LLVMInt1Type()));
-    LLVMValueRef *operands = operands_in_lane(self, instruction, &rooms, lane);
-    LLVMValueRef result = (build != NULL ? build : serial_copy)(self, instruction, operands);
-    if (has_result)
-        save_result(self, result, rooms.keys.count, lane);
-    LLVMValueRef rest = LLVMBuildAnd(builder, left, LLVMBuildSub(builder, left, ir_i64(1), ""), "");
-    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, rest, ""), after, loop);
-    LLVMAddIncoming(left, (LLVMValueRef[]){all, rest}, (LLVMBasicBlockRef[]){before, loop}, 2);
+    LLVMValueRef counter = LLVMBuildPhi(builder, LLVMInt64Type(), "");
+    LLVMAddIncoming(counter, &first, &before, 1);
+    return counter;
+}
+
+static void end_loop(LLVMValueRef counter, LLVMValueRef next, uint64_t last,
+                     LLVMBasicBlockRef after) {
+    LLVMAddIncoming(counter, &next, (LLVMBasicBlockRef[]){LLVMGetInsertBlock(builder)}, 1);
+    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntEQ, next, ir_i64(last), ""), after,
+                    LLVMGetInstructionParent(counter));
     LLVMPositionBuilderAtEnd(builder, after);
+}
+
+static void run_active_lanes(widener *self, LLVMValueRef instruction, lane_fn *build,
+                             const map *rooms, LLVMBasicBlockRef after) {
+    LLVMValueRef left =
+        begin_loop(self, LLVMBuildZExtOrBitCast(builder, self->mask, LLVMInt64Type(), ""));
+    run_lane(self, instruction, build, rooms,
+             INTRINSIC(self, "llvm.cttz", LLVMInt64Type(), left, LLVMConstAllOnes(LLVMInt1Type())));
+    end_loop(left, LLVMBuildAnd(builder, left, LLVMBuildSub(builder, left, ir_i64(1), ""), ""), 0,
+             after);
+}
+
+LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build) {
+    map rooms = {0};
+    save_operands(self, instruction, &rooms);
+    run_active_lanes(self, instruction, build, &rooms, ir_new_block(self->step));
     LLVMTypeRef type = LLVMTypeOf(instruction);
     if (LLVMGetTypeKind(type) == LLVMVoidTypeKind)
         return NULL;
-    return has_result ? load_results(self, type, rooms.keys.count)
-                      : LLVMGetPoison(values_wide_type(self, type));
+    return LLVMGetFirstUse(instruction) != NULL ? load_results(self, type, rooms.keys.count)
+                                                : LLVMGetPoison(values_wide_type(self, type));
+}
+
+void serial_run_unrolled(widener *self, LLVMValueRef instruction, lane_fn *build) {
+    map rooms = {0};
+    save_operands(self, instruction, &rooms);
+    LLVMBasicBlockRef all = ir_new_block(self->step);
+    LLVMBasicBlockRef some = ir_new_block(self->step);
+    LLVMBasicBlockRef after = ir_new_block(self->step);
+    LLVMBuildCondBr(builder, values_all_active(self), all, some);
+    LLVMPositionBuilderAtEnd(builder, some);
+    run_active_lanes(self, instruction, build, &rooms, after);
+    LLVMPositionBuilderAtEnd(builder, all);
+    LLVMValueRef first = begin_loop(self, ir_i64(0));
+    for (unsigned i = 0; i < UNROLLED_LANES; i++)
+        run_lane(self, instruction, build, &rooms, LLVMBuildAdd(builder, first, ir_i64(i), ""));
+    end_loop(first, LLVMBuildAdd(builder, first, ir_i64(UNROLLED_LANES), ""), self->lanes, after);
 }

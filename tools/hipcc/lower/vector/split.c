@@ -50,8 +50,7 @@ static bool can_repeat(const splitter *self, LLVMValueRef instruction) {
                base == LLVMGetParam(self->out->step, STEP_PARAMS);
     }
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    const bool slow = opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem ||
-                      opcode == LLVMSRem || opcode == LLVMFDiv || opcode == LLVMFRem;
+    const bool slow = ir_is_division(opcode) || opcode == LLVMFDiv || opcode == LLVMFRem;
     return (LLVMIsABinaryOperator(instruction) && !slow) || LLVMIsACastInst(instruction) ||
            LLVMIsACmpInst(instruction) || opcode == LLVMGetElementPtr || opcode == LLVMSelect ||
            opcode == LLVMInsertElement || opcode == LLVMShuffleVector;
@@ -93,8 +92,7 @@ static frame_slot save_in_frame(const splitter *self, LLVMValueRef value) {
     LLVMTypeRef type = LLVMTypeOf(value);
     const unsigned natural = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(out->module), type);
     frame_slot slot = {.alignment = (unsigned)rh_min(natural, RH_CACHE_LINE)};
-    slot.offset = rh_round_up(out->frame_bytes, slot.alignment);
-    out->frame_bytes = slot.offset + ir_size(out->module, type);
+    slot.offset = values_reserve(out, ir_size(out->module, type), slot.alignment);
     ir_build_before(ir_after_phis(LLVMGetNextInstruction(value)));
     LLVMSetAlignment(LLVMBuildStore(builder, value, slot_address(self, slot)), slot.alignment);
     return slot;
@@ -153,6 +151,30 @@ static list cut(const widener *out, const list *barriers) {
     return states;
 }
 
+static bool has_effect(const widener *out, LLVMValueRef instruction) {
+    if (LLVMIsAStoreInst(instruction)) {
+        LLVMValueRef base = ir_base_of(ir_address_of(instruction));
+        return !LLVMIsAAllocaInst(base) && base != LLVMGetParam(out->step, STEP_COMMON);
+    }
+    if (LLVMIsACallInst(instruction))
+        return LLVMTypeOf(instruction) == LLVMVoidType() ||
+               !text_starts(ir_callee_name(instruction), "llvm.");
+    return ir_address_of(instruction) != NULL && !LLVMIsALoadInst(instruction);
+}
+
+// Only now is it known which blocks store into the frame.
+static void note_effects(const widener *out) {
+    EACH_BLOCK (block, out->step) {
+        EACH_IN_BLOCK (instruction, block) {
+            if (has_effect(out, instruction)) {
+                ir_build_before(instruction);
+                values_note_idle(out, LLVMConstNull(LLVMInt1Type()));
+                break;
+            }
+        }
+    }
+}
+
 list split_at_barriers(widener *out) {
     splitter self = {.out = out};
     EACH_BLOCK (block, out->step) {
@@ -175,5 +197,7 @@ list split_at_barriers(widener *out) {
         if (!LLVMIsAAllocaInst(instruction) && outlives_barrier(&self, instruction, &users))
             carry_over(&self, instruction, &users);
     }
-    return cut(out, &barriers);
+    const list states = cut(out, &barriers);
+    note_effects(out);
+    return states;
 }

@@ -15,6 +15,11 @@ static bool differs_between_groups(LLVMValueRef value) {
     return LLVMIsACallInst(value) && text_among(ir_callee_name(value), "__rh_* " GROUP_CALLS);
 }
 
+static bool only_steers(LLVMValueRef value) {
+    const list users = ir_users(value);
+    return !LLVMIsAPHINode(value) && users.count == 1 && LLVMIsABranchInst(users.items[0]);
+}
+
 static bool fits_slot(const analysis *facts, LLVMValueRef value) {
     return LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMVoidTypeKind &&
            shapes_is_uniform(facts, value) &&
@@ -30,7 +35,7 @@ static void find_common(const analysis *facts, togetherness *result) {
             bool counts = LLVMIsAPHINode(instruction) != NULL;
             for (unsigned i = 0; i < ir_operand_count(instruction); i++)
                 counts |= map_has(&result->common, LLVMGetOperand(instruction, i));
-            if (!counts || !fits_slot(facts, instruction) ||
+            if (!counts || only_steers(instruction) || !fits_slot(facts, instruction) ||
                 result->slot_types.count + 2 > RH_COMMON_SLOTS)
                 continue;
             map_put(&result->common, instruction, ir_i32(result->slot_types.count));
@@ -42,13 +47,13 @@ static void find_common(const analysis *facts, togetherness *result) {
 
 togetherness together_analyse(LLVMValueRef flat) {
     const analysis *facts = shapes_analyse(flat, (shape_sources){.varies = differs_between_groups});
-    togetherness result = {0};
+    togetherness result = {.facts = facts};
     EACH (const ordered_block *, place, &facts->order.blocks.values) {
         EACH_IN_BLOCK (instruction, place->block) {
-            if (!text_among(ir_callee_name(instruction), "__rh_barrier " TURN_CALL))
+            if (!text_among(ir_callee_name(instruction), STOP_CALLS))
                 continue;
             if (!frontier_is_whole(&facts->flow, place->position))
-                return (togetherness){0};
+                return (togetherness){.facts = facts};
             result.holds = true;
             result.may_thin_out |=
                 frontier_first_waiting(&facts->flow, place->position) != SIZE_MAX;
@@ -57,4 +62,8 @@ togetherness together_analyse(LLVMValueRef flat) {
     if (result.holds)
         find_common(facts, &result);
     return result;
+}
+
+bool together_agree(const togetherness *self, LLVMValueRef value) {
+    return shapes_is_uniform(self->facts, value);
 }

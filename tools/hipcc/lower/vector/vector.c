@@ -1,17 +1,19 @@
 // Takes each kernel through the steps that make its vector code.
 #include "lower/vector/vector.h"
 
-#include "lower/image.h"
 #include "lower/library.h"
 #include "lower/target.h"
+#include "lower/vector/barriers.h"
 #include "lower/vector/entry.h"
 #include "lower/vector/flatten.h"
+#include "lower/vector/indices.h"
 #include "lower/vector/locals.h"
 #include "lower/vector/split.h"
 #include "lower/vector/suitable.h"
 
 #include <stdio.h>
 
+#define TILE_LANES 8
 #define NARROW_LANES 16
 #define WIDE_LANES 32
 
@@ -22,13 +24,9 @@ static const char before_split[] = "globaldce,function(mem2reg,sccp,instsimplify
 static const char after_split[] =
     "function(sroa),always-inline,always-inline,always-inline,globaldce,function(sroa,simplifycfg,"
     "early-cse<memssa>,"
-    "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),early-cse,"
+    "instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,loop-mssa(loop-rotate,licm),loop("
+    "indvars),early-cse,"
     "instcombine<no-verify-fixpoint>,adce,simplifycfg)";
-
-// Each kernel has two rows of the table.
-static const kernel *kernel_at(const program *self, size_t row) {
-    return self->kernels.items[row % self->kernels.count];
-}
 
 static const analysis *analyse(LLVMValueRef flat, unsigned lanes, map whole_locals) {
     return shapes_analyse(flat, (shape_sources){.lanes = lanes,
@@ -37,58 +35,96 @@ static const analysis *analyse(LLVMValueRef flat, unsigned lanes, map whole_loca
                                                 .whole_locals = whole_locals});
 }
 
-static const char *objection_to(const kernel *entry, LLVMValueRef flat) {
-    if (flat == NULL)
-        return "it is recursive, very large, or uses function pointers";
-    const char *objection = suitable_objection(flat);
-    if (objection != NULL || (entry->info.flags & RH_KERNEL_USES_WARP))
-        return objection;
-    return suitable_is_slower(analyse(flat, NARROW_LANES, (map){0}))
-               ? "its loops would mostly gather"
-               : NULL;
+static void remark(const program *self, const kernel *entry, const char *objection) {
+    if (self->options->remarks)
+        fprintf(stderr, "hipcc: remark: %s is not vectorised for the CPU: %s\n",
+                ir_plain_name(entry->info.name), objection);
 }
 
-list vector_prepare(const program *self) {
-    const list flat = flatten_kernels(self);
-    for (size_t i = 0; i < flat.count; i++) {
-        const char *objection = objection_to(kernel_at(self, i), flat.items[i]);
-        if (objection == NULL) {
-            locality_improve(flat.items[i]);
-            continue;
-        }
-        if (self->options->remarks && i < self->kernels.count)
-            fprintf(stderr, "hipcc: remark: %s is not vectorised for the CPU: %s\n",
-                    ir_plain_name(kernel_at(self, i)->info.name), objection);
-        if (flat.items[i] != NULL)
-            ir_make_internal(flat.items[i]);
-        flat.items[i] = NULL;
+static void improve(LLVMValueRef flat) {
+    locality_improve(flat);
+    barriers_sink(flat);
+}
+
+static vector_source prepare(const program *self, const kernel *entry, LLVMValueRef by_rows,
+                             LLVMValueRef across_rows) {
+    const char *objection = by_rows == NULL
+                                ? "it is recursive, very large, or uses function pointers"
+                                : suitable_objection(by_rows);
+    if (objection != NULL) {
+        remark(self, entry, objection);
+        return (vector_source){0};
     }
-    return flat;
+    if (!(entry->info.flags & RH_KERNEL_USES_WARP) &&
+        suitable_is_slower(analyse(by_rows, NARROW_LANES, (map){0}))) {
+        remark(self, entry, "its loops would mostly gather");
+        return (vector_source){.by_rows = by_rows, .is_serial = true};
+    }
+    vector_source source = {.by_rows = by_rows, .is_for_short_grids = indices_bound_grid(by_rows)};
+    improve(by_rows);
+    if (across_rows != NULL && suitable_objection(across_rows) == NULL)
+        improve(source.across_rows = across_rows);
+    return source;
 }
 
-// Rows of 16 are common where blocks have rows at all. Otherwise two registers a value hide
-// latency, and halve the cost of a barrier.
+const vector_source *vector_prepare(const program *self) {
+    const list flat = flatten_kernels(self);
+    const size_t count = self->kernels.count;
+    vector_source *sources = NEW(vector_source, count);
+    for (size_t i = 0; i < count; i++)
+        sources[i] = prepare(self, self->kernels.items[i], flat.items[i], flat.items[count + i]);
+    EACH (LLVMValueRef, function, &flat)
+        if (function != NULL)
+            ir_make_internal(function); // Those that a form does not use go.
+    return sources;
+}
+
+static bool has_rows(LLVMValueRef flat) {
+    return LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Y)) != NULL ||
+           LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Z)) != NULL;
+}
+
+// Where blocks have rows at all, those of 16 and of 8 are common. Otherwise two registers a value
+// hide latency, and halve the cost of a barrier.
 static unsigned choose_lanes(const program *self, const kernel *entry, LLVMValueRef flat,
-                             rh_vector_isa isa) {
+                             vector_form form) {
     if (entry->info.flags & RH_KERNEL_USES_WARP)
         return self->options->warp_size;
-    const bool has_rows = LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Y)) != NULL;
-    return has_rows || isa == RH_ISA_AVX2 ? NARROW_LANES : WIDE_LANES;
+    if (has_rows(flat))
+        return form == FORM_RAGGED ? TILE_LANES : NARROW_LANES;
+    return form == FORM_AVX512 ? WIDE_LANES : NARROW_LANES;
 }
 
-static widener *widen(const program *self, const kernel *entry, LLVMValueRef flat,
-                      rh_vector_isa isa) {
+static void rewrite(widener *out, LLVMValueRef flat) {
+    if (out->is_whole)
+        indices_align_rows(flat, out->lanes);
+    const map locals = locals_interleave(flat, out->lanes);
+    indices_extend_early(analyse(flat, out->lanes, locals));
+    out->bundles = bundles_form(analyse(flat, out->lanes, locals));
+    out->facts = analyse(flat, out->lanes, locals);
+    out->together = together_analyse(flat);
+}
+
+static widener *widen(const program *self, const kernel *entry, const vector_source *source,
+                      vector_form form) {
+    const bool across = form == FORM_RAGGED && source->across_rows != NULL;
+    LLVMValueRef flat = across ? source->across_rows : source->by_rows;
     widener *out = NEW(widener, 1);
     *out = (widener){.module = self->module,
-                     .isa = isa,
+                     .isa = form == FORM_AVX512 ? RH_ISA_AVX512 : RH_ISA_AVX2,
+                     .is_whole = form != FORM_RAGGED,
+                     .cut = across                                  ? RH_CUT_BLOCK
+                            : form == FORM_RAGGED || has_rows(flat) ? RH_CUT_ROWS
+                                                                    : RH_CUT_ONE_ROW,
                      .frame_alignment = RH_CACHE_LINE,
-                     .lanes = choose_lanes(self, entry, flat, isa)};
-    out->facts = analyse(flat, out->lanes, locals_interleave(flat, out->lanes));
-    out->together = together_analyse(flat);
+                     .lanes = choose_lanes(self, entry, flat, form)};
+    rewrite(out, flat);
+    out->skips_idle =
+        out->cut == RH_CUT_ONE_ROW && out->together.holds && !out->together.may_thin_out;
     LLVMTypeRef pointer = ir_pointer_type();
     LLVMTypeRef number = LLVMInt32Type();
-    LLVMTypeRef types[] = {pointer, pointer,         pointer, number, number,
-                           number,  LLVMInt64Type(), number,  pointer};
+    LLVMTypeRef types[] = {pointer, pointer,         pointer, number,  number,
+                           number,  LLVMInt64Type(), number,  pointer, number};
     out->step = LLVMAddFunction(self->module, "step",
                                 LLVMFunctionType(number, types, STEP_PARAMETER_COUNT, false));
     flatten_mark_inputs(out->step);
@@ -99,30 +135,54 @@ static widener *widen(const program *self, const kernel *entry, LLVMValueRef fla
     return out;
 }
 
-static LLVMValueRef finish(const kernel *entry, widener *out, map *scopes) {
+static LLVMValueRef finish(const kernel *entry, const vector_source *source, widener *out,
+                           map *scopes) {
     const list states = split_at_barriers(out);
     out->frame_bytes = rh_round_up(out->frame_bytes, out->frame_alignment);
     LLVMValueRef function = entry_build(out, entry->info.name, &states);
     ir_make_internal(out->step);
     map_put(scopes, function, LLVMGetSubprogram(out->step));
-    return image_vector_kernel(function, out->lanes, out->frame_bytes);
+    return image_vector_kernel(function,
+                               (rh_vector_kernel){.frame_bytes = (uint32_t)out->frame_bytes,
+                                                  .lanes = (uint8_t)out->lanes,
+                                                  .is_for_short_grids = source->is_for_short_grids,
+                                                  .cut = (uint8_t)out->cut,
+                                                  .pauses = entry_pauses(out, &states)});
 }
 
-void vector_write_object(const program *self, const list *flat, rh_vector_isa isa,
+// It has no use for groups, so any size will do for them.
+static LLVMValueRef finish_serial(const kernel *entry, LLVMValueRef flat, map *scopes) {
+    ir_make_internal(flat);
+    ir_force_inline(flat);
+    LLVMValueRef function = entry_build_serial(flat, entry->info.name);
+    map_put(scopes, function, LLVMGetSubprogram(flat));
+    return image_vector_kernel(function,
+                               (rh_vector_kernel){.lanes = RH_MAX_WARP_LANES, .cut = RH_CUT_BLOCK});
+}
+
+void vector_write_object(const program *self, const vector_source *sources, vector_form form,
                          const char *path) {
-    LLVMTargetMachineRef machine = target_x86(isa == RH_ISA_AVX2 ? "x86-64-v3" : "x86-64-v4", true);
-    list widened = {0};
-    for (size_t i = 0; i < flat->count; i++)
-        list_add(&widened, flat->items[i] == NULL
-                               ? NULL
-                               : widen(self, kernel_at(self, i), flat->items[i], isa));
+    LLVMTargetMachineRef machine =
+        target_x86(form == FORM_AVX512 ? "x86-64-v4" : "x86-64-v3", true);
+    const size_t count = self->kernels.count;
+    widener **widened = NEW(widener *, count);
+    LLVMValueRef *serial = NEW(LLVMValueRef, count);
+    for (size_t i = 0; i < count; i++) {
+        if (sources[i].is_serial && form == FORM_RAGGED)
+            LLVMSetLinkage(serial[i] = sources[i].by_rows, LLVMExternalLinkage);
+        else if (!sources[i].is_serial && sources[i].by_rows != NULL)
+            widened[i] = widen(self, self->kernels.items[i], &sources[i], form);
+    }
     target_run_passes(machine, self->module, before_split);
     list rows = {0};
     map scopes = {0};
-    EACH (widener *, out, &widened)
-        list_add(&rows, out == NULL ? image_vector_kernel(NULL, 0, 0)
-                                    : finish(kernel_at(self, rows.count), out, &scopes));
-    image_define_vectors(self, self->module, isa, &rows);
+    for (size_t i = 0; i < count; i++) {
+        const kernel *entry = self->kernels.items[i];
+        list_add(&rows, widened[i] != NULL  ? finish(entry, &sources[i], widened[i], &scopes)
+                        : serial[i] != NULL ? finish_serial(entry, serial[i], &scopes)
+                                            : image_vector_kernel(NULL, (rh_vector_kernel){0}));
+    }
+    image_define_vectors(self, self->module, form, &rows);
     library_link(self->module, LIBRARY_CPU_GROUPS);
     target_adopt(machine, self->module);
     target_run_passes(machine, self->module, after_split);
@@ -131,11 +191,11 @@ void vector_write_object(const program *self, const list *flat, rh_vector_isa is
     target_write_object(machine, self->module, path);
 }
 
-void vector_write_nothing(const program *self, rh_vector_isa isa, const char *path) {
+void vector_write_nothing(const program *self, vector_form form, const char *path) {
     list rows = {0};
-    while (rows.count < 2 * self->kernels.count)
-        list_add(&rows, image_vector_kernel(NULL, 0, 0));
+    while (rows.count < self->kernels.count)
+        list_add(&rows, image_vector_kernel(NULL, (rh_vector_kernel){0}));
     LLVMModuleRef module = target_new_data_module();
-    image_define_vectors(self, module, isa, &rows);
+    image_define_vectors(self, module, form, &rows);
     target_write_data(module, path);
 }

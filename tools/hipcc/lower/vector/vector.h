@@ -3,19 +3,30 @@
 //
 //   flatten    makes each kernel one optimised function, still for a single thread;
 //   suitable   leaves to the other route what this one cannot do;
+//   locality   fetches data ahead, and has groups take turns in grid-stride loops;
+//   barriers   moves each barrier down to the code that needs it;
 //   shapes     finds which values differ between lanes, and how;
 //   frontier   finds where lanes may be waiting while each block runs;
+//   indices    rewrites the indices that might wrap around into ones that cannot;
+//   bundles    brings together the accesses to the fields of one record;
 //   control    widens the blocks in program order, using arithmetic, memory and calls;
 //   split      cuts the result at its barriers, so that a loop over groups can run each piece.
 #pragma once
 
-#include "lower/program.h"
+#include "lower/image.h"
 
-// Changes the program's module. Returns a flat function, or NULL, for each row of the table of
-// rh_vector_kernels.
-list vector_prepare(const program *self);
-// Changes the module again, so each instruction set needs its own copy.
-void vector_write_object(const program *self, const list *flat, rh_vector_isa isa,
+// A kernel's flat functions. One that it lacks is NULL.
+typedef struct {
+    LLVMValueRef by_rows;
+    LLVMValueRef across_rows; // For warps that span rows.
+    bool is_for_short_grids;
+    bool is_serial; // A plain loop over its threads beats vectors.
+} vector_source;
+
+// Changes the program's module. Returns one for each kernel.
+const vector_source *vector_prepare(const program *self);
+// Changes the module again, so each form needs its own copy.
+void vector_write_object(const program *self, const vector_source *sources, vector_form form,
                          const char *path);
-// An object that says that no kernel has vector code.
-void vector_write_nothing(const program *self, rh_vector_isa isa, const char *path);
+// An object that says that no kernel has this form.
+void vector_write_nothing(const program *self, vector_form form, const char *path);

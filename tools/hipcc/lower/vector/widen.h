@@ -5,11 +5,9 @@
 #include "lower/shapes.h"
 
 #include "kernel/cpu_code.h"
+#include "lower/vector/bundles.h"
 #include "lower/vector/locality.h"
 #include "lower/vector/together.h"
-
-// Where a step function returns, to go on later.
-#define STOP_CALLS "__rh_barrier " TURN_CALL
 
 // The parameters of an rh_step_fn.
 enum {
@@ -22,6 +20,7 @@ enum {
     STEP_MASK,
     STEP_STATE,
     STEP_COMMON,
+    STEP_GROUP,
     STEP_PARAMETER_COUNT
 };
 
@@ -38,6 +37,10 @@ typedef struct {
     LLVMModuleRef module;
     rh_vector_isa isa;
     unsigned lanes;
+    rh_cut cut;
+    bool is_whole;   // Every group has all its lanes.
+    bool skips_idle; // A sweep ends at the first of the groups that have nothing to do.
+    map bundles;
     LLVMValueRef step;
     size_t position;           // Of the block that is being widened.
     LLVMValueRef mask;         // Its active lanes, as an integer that is never 0.
@@ -47,7 +50,6 @@ typedef struct {
     list scratch;
     uint64_t frame_bytes;
     uint64_t frame_alignment;
-    unsigned pending_sums; // How many slots are in use.
 } widener;
 
 // control.c: builds the whole step function, with its barriers still calls.
@@ -58,6 +60,11 @@ LLVMTypeRef values_wide_type(const widener *self, LLVMTypeRef type);
 LLVMTypeRef values_part_type(const widener *self, LLVMValueRef value, part which);
 bool values_has_part(const widener *self, LLVMValueRef value, part which);
 void values_define(widener *self, LLVMValueRef value, wide result);
+// For one whose vector is built anew at each use, and so only where one is needed. `cost` counts
+// the instructions for that.
+void values_defer(widener *self, LLVMValueRef value, wide result, unsigned cost);
+// 0 unless it is deferred.
+unsigned values_cost(const widener *self, LLVMValueRef value);
 // Any value has a vector, and any that is not varying has a base and a guard.
 LLVMValueRef values_get(widener *self, LLVMValueRef value, part which);
 LLVMValueRef values_vector(widener *self, LLVMValueRef value);
@@ -67,14 +74,23 @@ LLVMValueRef values_splat(const widener *self, LLVMValueRef scalar);
 LLVMValueRef values_advance(LLVMValueRef base, LLVMValueRef distance);
 // The mask as a vector; and a vector of truth values as an integer.
 LLVMValueRef values_active(const widener *self);
+// Element i is that of lane `lanes[i]`, or false where that is not a lane.
+LLVMValueRef values_active_at(const widener *self, const unsigned *lanes, unsigned count);
+LLVMValueRef values_all_active(const widener *self);
 LLVMValueRef values_to_bits(const widener *self, LLVMValueRef truths);
 // `vector` in the active lanes, and `otherwise` in the rest.
 LLVMValueRef values_or_else(const widener *self, LLVMValueRef vector, LLVMValueRef otherwise);
-// Element i of the result is element first + i * step / repeat of a, followed by b or else zeros.
+// Element i of the result is element first + i * step of a, followed by b or else zeros.
 LLVMValueRef values_shuffle(LLVMValueRef a, LLVMValueRef b, unsigned count, unsigned first,
-                            unsigned step, unsigned repeat);
+                            unsigned step);
+// Likewise, with element `places[i]`.
+LLVMValueRef values_pick(LLVMValueRef a, LLVMValueRef b, const unsigned *places, unsigned count);
+// Notes whether later groups are sure to come this way too, and to do as little.
+void values_note_idle(const widener *self, LLVMValueRef holds);
 // Where a value that all groups share is kept, or NULL.
 LLVMValueRef values_common_slot(const widener *self, LLVMValueRef value, bool next);
+// Room in each group's frame. Returns its offset.
+uint64_t values_reserve(widener *self, uint64_t bytes, uint64_t alignment);
 // Stack memory for a value that is defined at `position`, and that no other round of its loop
 // needs.
 LLVMValueRef values_variable(widener *self, LLVMTypeRef type, size_t position);
@@ -82,18 +98,23 @@ LLVMValueRef values_variable(widener *self, LLVMTypeRef type, size_t position);
 // arithmetic.c: for instructions that touch no memory.
 void arithmetic_widen(widener *self, LLVMValueRef instruction);
 LLVMValueRef arithmetic_vector(widener *self, LLVMValueRef instruction);
-// Whether its vector is built anew at each use, and so only where one is needed.
-bool arithmetic_is_deferred(LLVMValueRef instruction);
 
 // linear.c: the base and guard of such an instruction.
 wide linear_build(widener *self, LLVMValueRef instruction);
 // Whether a condition is sure to hold in all lanes, or in none, judged by the first and the last.
-// Both are NULL for a condition that cannot be judged so.
+// All are NULL for a condition that cannot be judged so.
 typedef struct {
-    LLVMValueRef all;
-    LLVMValueRef none;
+    LLVMValueRef here;
+    LLVMValueRef onwards; // It is so for the later groups of the row as well.
+} certainty;
+typedef struct {
+    certainty all;
+    certainty none;
 } verdict;
 verdict linear_judge(widener *self, LLVMValueRef condition);
+// The lanes in which it holds, as an integer, where neither part of the verdict does. NULL if only
+// its vector can tell.
+LLVMValueRef linear_split(widener *self, LLVMValueRef condition);
 // A copy of any instruction, on its operands' bases.
 LLVMValueRef linear_copy(widener *self, LLVMValueRef instruction);
 
@@ -101,6 +122,15 @@ LLVMValueRef linear_copy(widener *self, LLVMValueRef instruction);
 void memory_widen_local(widener *self, LLVMValueRef local);
 void memory_widen_access(widener *self, LLVMValueRef access);
 void atomics_widen(widener *self, LLVMValueRef atomic);
+
+// spaced.c: moves a bundle as whole vectors. `fields` has a vector for each access, to store or to
+// be loaded.
+typedef enum {
+    IDLE_NONE,      // All lanes are active, and a store has no gaps.
+    IDLE_MASKED,    // The memory of idle lanes and of gaps is not touched.
+    IDLE_REWRITTEN, // It is read, and written back as it was.
+} idle_memory;
+void spaced_move(widener *self, const bundle *what, idle_memory idle, LLVMValueRef *fields);
 
 // calls.c
 void calls_widen(widener *self, LLVMValueRef call);
@@ -118,6 +148,9 @@ LLVMValueRef maths_vector(widener *self, LLVMValueRef call);
 // `build` makes one lane's result from its operands; NULL stands for a copy of the instruction.
 typedef LLVMValueRef lane_fn(widener *self, LLVMValueRef instruction, LLVMValueRef *operands);
 LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build);
+// Likewise, but faster where all lanes are active. For an instruction of a cycle or two, whose
+// result is not used.
+void serial_run_unrolled(widener *self, LLVMValueRef instruction, lane_fn *build);
 LLVMValueRef serial_copy(widener *self, LLVMValueRef instruction, LLVMValueRef *operands);
 // Room for any vector, until the next instruction is widened.
 LLVMValueRef serial_scratch(widener *self, size_t index);

@@ -1,0 +1,17 @@
+// The atomic additions that a worker's blocks have left for later.
+#pragma once
+
+#include "kernel/cpu_code.h"
+
+typedef struct {
+    rh_pending_sums table;
+    uint32_t used_count;
+    uint16_t used[RH_PENDING_SUMS]; // The slots that hold an addition.
+} rh_sums;
+
+// Takes zeroed memory.
+void rh_sums_init(rh_sums *sums);
+// Makes them all. One may fault, since the addresses are the kernel's.
+void rh_sums_settle(rh_sums *sums);
+// Forgets them, whether or not they were made.
+void rh_sums_drop(rh_sums *sums);
