@@ -7,6 +7,7 @@
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER; // Guards the table, and all `twins`.
 static rh_intervals symbols;
+static _Atomic uint64_t removals; // Nothing else changes what a key leads to.
 
 rh_symbol *rh_symbol_add(const void *key, const rh_symbol *model) {
     rh_symbol *symbol = malloc(sizeof *symbol);
@@ -37,13 +38,24 @@ void rh_symbol_remove(rh_symbol *symbol) {
                                       &RH_CONTAINER(symbol->twins.next, rh_symbol, twins)->key);
     }
     rh_list_remove(&symbol->twins);
+    removals++;
     pthread_rwlock_unlock(&lock);
     free(symbol);
 }
 
+// The lock and the search would be a fifth of a launch, so each thread remembers its last symbol.
 rh_symbol *rh_symbol_find(const void *key) {
+    static _Thread_local struct {
+        const void *key;
+        rh_symbol *symbol;
+        uint64_t removals;
+    } last __attribute__((tls_model("initial-exec")));
+    if (last.symbol != NULL && last.key == key && last.removals == removals)
+        return last.symbol;
     pthread_rwlock_rdlock(&lock);
-    rh_symbol *symbol = (rh_symbol *)rh_intervals_find(&symbols, key, 1);
+    last.key = key;
+    last.symbol = (rh_symbol *)rh_intervals_find(&symbols, key, 1);
+    last.removals = removals;
     pthread_rwlock_unlock(&lock);
-    return symbol;
+    return last.symbol;
 }
