@@ -44,13 +44,13 @@ typedef struct page {
 
 struct rh_queue {
     rh_task task;
+    bool has_launched; // Since the last record. The submitter's alone.
     pthread_mutex_t lock; // Guards the rest.
     page *first, *last;   // Not yet taken by the thread.
     page *spare;
     size_t length;
     bool running;
     bool abandoned;   // Destroyed while its thread was on the way out, which then frees it.
-    bool has_handler; // That of faults has been put first, since the queue was last idle.
     pthread_cond_t has_room;
     char apart[RH_CACHE_LINE];
     // The thread's, if there is one. A leak check cannot see that thread's stack while a kernel is
@@ -151,7 +151,6 @@ static page *take_all(rh_queue *queue, page *done) {
         pthread_cond_signal(&queue->has_room);
     queue->length = 0;
     queue->running = first != NULL;
-    queue->has_handler &= queue->running;
     const bool done_with = first == NULL && queue->abandoned;
     pthread_mutex_unlock(&queue->lock);
     free(done);
@@ -248,21 +247,6 @@ static rh_status run_at_once(const rh_command *command, rh_cpu_point *point) {
     return RH_OK;
 }
 
-// Afterwards the queue has a thread, and room in its last page or else a spare one.
-static rh_status make_room_locked(rh_queue *queue, size_t bytes, bool *needs_page) {
-    while (queue->length == MOST_QUEUED)
-        pthread_cond_wait(&queue->has_room, &queue->lock);
-    if (!queue->running) {
-        RH_TRY(rh_task_post(&queue->task));
-        running_queues++;
-        queue->running = true;
-    }
-    *needs_page = queue->last == NULL || queue->last->used + bytes > PAGE_BYTES;
-    if (*needs_page && queue->spare == NULL && (queue->spare = malloc(sizeof(page))) == NULL)
-        return rh_out_of_records();
-    return RH_OK;
-}
-
 static void add_page_locked(rh_queue *queue) {
     page *added = queue->spare;
     queue->spare = NULL;
@@ -284,8 +268,11 @@ static rh_status append_locked(rh_queue *queue, const rh_command *command, rh_cp
         command->type == RH_COMMAND_LAUNCH ? &kernel->code->image->kernels[kernel->kernel] : NULL;
     const size_t bytes =
         sizeof(entry) + rh_round_up(info != NULL ? info->param_bytes : 0, alignof(entry));
-    bool needs_page = false;
-    RH_TRY(make_room_locked(queue, bytes, &needs_page));
+    while (queue->length == MOST_QUEUED)
+        pthread_cond_wait(&queue->has_room, &queue->lock);
+    const bool needs_page = queue->last == NULL || queue->last->used + bytes > PAGE_BYTES;
+    if (needs_page && queue->spare == NULL && (queue->spare = malloc(sizeof(page))) == NULL)
+        return rh_out_of_records();
     if (command->type == RH_COMMAND_RECORD)
         RH_TRY(rh_cpu_marker_renew(command->marker, &point));
     if (needs_page)
@@ -297,22 +284,40 @@ static rh_status append_locked(rh_queue *queue, const rh_command *command, rh_cp
         memcpy(work->params + info->params[i].offset, kernel->arguments[i], info->params[i].size);
     queue->last->used += bytes;
     queue->length++;
-    if (info != NULL && !queue->has_handler) // The thread needs longer than this to wake.
-        rh_fault_take_first();
-    queue->has_handler |= info != NULL;
+    queue->running = true;
     return RH_OK;
 }
 
+// Outside the lock, which the thread wants at once. If there is no thread, the one entry goes.
+static rh_status start_thread(rh_queue *queue) {
+    running_queues++;
+    const rh_status status = rh_task_post(&queue->task);
+    if (status != RH_OK) {
+        page *unrun = take_all(queue, NULL);
+        take_all(queue, unrun);
+    }
+    return status;
+}
+
 rh_status rh_cpu_submit(rh_queue *queue, const rh_command *command) {
+    if (command->type == RH_COMMAND_LAUNCH && !queue->has_launched)
+        rh_fault_take_first();
+    if (command->type == RH_COMMAND_LAUNCH || command->type == RH_COMMAND_RECORD)
+        queue->has_launched = command->type == RH_COMMAND_LAUNCH;
     rh_cpu_point *followed =
         command->type == RH_COMMAND_FOLLOW ? rh_cpu_marker_point(command->marker) : NULL;
     pthread_mutex_lock(&queue->lock);
-    const bool at_once = !queue->running && is_brief(command, followed);
-    if (at_once)
+    const bool is_idle = !queue->running;
+    if (is_idle && is_brief(command, followed)) {
         queue->series = 0;
-    const rh_status status = at_once ? RH_OK : append_locked(queue, command, followed);
+        pthread_mutex_unlock(&queue->lock);
+        return run_at_once(command, followed);
+    }
+    rh_status status = append_locked(queue, command, followed);
     pthread_mutex_unlock(&queue->lock);
+    if (status == RH_OK && is_idle)
+        status = start_thread(queue);
     if (status != RH_OK)
         rh_cpu_point_release(followed);
-    return at_once ? run_at_once(command, followed) : status;
+    return status;
 }
