@@ -7,8 +7,9 @@
 #define MAX_DEPTH 10
 // A small block, or a round of one, takes about half as long as memory does to answer.
 #define STEPS_AHEAD 4
-// Rounds often lie a power of two apart, and then their lines share one set of the cache.
-#define CACHE_WAYS 12
+// Rounds often lie a power of two apart, and then their lines share one set of the cache. This
+// many ways leave room for the rounds in use, and for a second thread on the core.
+#define CACHE_WAYS 4
 // A block with a loop of its own takes longer than that.
 #define LOOPING_BLOCKS_AHEAD 1
 
