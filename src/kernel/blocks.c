@@ -252,7 +252,7 @@ static void run_range(const rh_launch *launch, rh_block_range range) {
 static void run_all(const rh_launch *launch, rh_block_source *source) {
     for (rh_block_range range; launch->status == RH_OK && source->take(source, &range);)
         run_range(launch, range);
-    rh_sums_settle(&self->sums);
+    self->sums.table.settle_all(&self->sums.table); // It may fault, as the kernel would have.
 }
 
 static void report_fault(rh_launch *launch) {

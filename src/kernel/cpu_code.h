@@ -90,8 +90,10 @@ typedef struct {
 } rh_pending_sum;
 
 typedef struct rh_pending_sums {
-    // Makes the slot's addition, if it has one, and leaves the slot for the caller to fill.
-    void (*vacate)(struct rh_pending_sums *sums, uint32_t slot);
+    // Makes the slot's addition, if it has one, and gives it to another address.
+    void (*assign)(struct rh_pending_sums *sums, rh_pending_sum *slot, void *address);
+    void (*settle_all)(struct rh_pending_sums *sums);
+    uintptr_t low, span; // An access that starts outside this range touches none of them.
     rh_pending_sum slots[RH_PENDING_SUMS];
 } rh_pending_sums;
 

@@ -11,7 +11,5 @@ typedef struct {
 
 // Takes zeroed memory.
 void rh_sums_init(rh_sums *sums);
-// Makes them all. One may fault, since the addresses are the kernel's.
-void rh_sums_settle(rh_sums *sums);
-// Forgets them, whether or not they were made.
+// Forgets those that have not been made, after a failure.
 void rh_sums_drop(rh_sums *sums);

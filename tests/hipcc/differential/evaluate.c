@@ -102,7 +102,10 @@ static unsigned apply(const step *what, const operands *all, unsigned index) {
     case STEP_LOCAL:
         self->local[b % LOCAL_WORDS] += a;
         return self->local[b / 2 % LOCAL_WORDS];
+    case STEP_READ_OWN:
+        return run.out[run.total + run.block * run.count + index];
     case STEP_STORE:
+    case STEP_OWN_SUM:
         run.out[run.total + run.block * run.count + index] += a;
         return 0;
     case STEP_ATOMIC:

@@ -72,6 +72,10 @@ inline __device__ void add_total(const Thread &t, unsigned value, unsigned place
     atomicAdd(&t.totals[place % TOTALS], value);
 }
 
+inline __device__ void add_own(const Thread &t, unsigned value) {
+    atomicAdd(&t.stored[t.global], value);
+}
+
 inline __device__ void raise_total(const Thread &t, unsigned value, unsigned place) {
     atomicMax(&t.totals[TOTALS + place % TOTALS], value);
 }

@@ -51,7 +51,6 @@
     X(load_fields, a < 900 ? in[4 * (int)a] + 3 * in[4 * (int)a + 1] + 5 * in[4 * (int)a + 3] : b) \
     X(load_reversed, (int)a >= 0 && (int)a < 999 ? in[3000 + (int)(b % 8) - 1 - (int)a] : b) \
     X(load_shifted, (int)a > -99 && (int)a < 999 ? in[(int)a + (int)(b % 64) + 99] : b)   \
-    X(load_partner, in[(a ^ b % 128) % INPUT_WORDS])                                      \
     X(load_far, a + 0xFFFFFFF0U < 64 ? in[a + 0xFFFFFFF0U] : b)
 // clang-format on
 

@@ -30,6 +30,8 @@ static const char *const forms[STEP_KINDS] = {
     [STEP_LOCAL] = "V += swap_local(t, A, B);\n",
     [STEP_STORE] = "t.stored[t.global] += A;\n",
     [STEP_RECORD] = "V += change_record(N, t.records, t.global, stride(), A);\n",
+    [STEP_OWN_SUM] = "add_own(t, A);\n",
+    [STEP_READ_OWN] = "V += t.stored[t.global];\n",
     [STEP_MAXIMUM] = "raise_total(t, A, B);\n",
     [STEP_SHARE] = "share(t, A);\n",
     [STEP_BIN] = "add_to_bin(A, B);\n",

@@ -35,6 +35,8 @@ typedef enum {
     STEP_STORE,
     STEP_RECORD,
     STEP_ATOMIC,
+    STEP_OWN_SUM, // An atomic addition to the word that STEP_STORE changes.
+    STEP_READ_OWN,
     STEP_MAXIMUM,
     STEP_SHARE, // Adds to the thread's own words of shared memory.
     STEP_BIN,   // An atomic in shared memory.

@@ -149,9 +149,23 @@ template <typename T> __global__ void add_all_over(T *out) {
     atomicAdd(&out[(blockIdx.x * blockDim.x + threadIdx.x) * 7 % 2560], static_cast<T>(1));
 }
 
+// A thread sees its own sums, and after a barrier those of its block.
+template <typename T> __global__ void add_and_read(T *out, int rounds) {
+    T *own = &out[3 * blockIdx.x];
+    for (int i = 0; i < rounds; i++) {
+        atomicAdd(&own[0], static_cast<T>(1));
+        if (threadIdx.x == 5)
+            atomicAdd(&own[1], own[1] + 1);
+    }
+    __syncthreads();
+    if (threadIdx.x == 0)
+        own[2] = own[0];
+}
+
 template <typename T> static void check_sums() {
     EXPECT(run(add_at_end<T>, 999, 70, 4) ==
            (std::vector<T>{999 * 35, 666 * 35, 666 * 35, 666 * 35}));
+    EXPECT(run(add_and_read<T>, 2, 64, 6, 4) == (std::vector<T>{256, 15, 256, 256, 15, 256}));
     EXPECT(run(add_all_over<T>, 200, 64, 2560) == std::vector<T>(2560, 5));
 }
 

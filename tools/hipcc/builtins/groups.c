@@ -129,6 +129,17 @@ INLINE uint32_t __rh_run_apart(const rh_block *block, const void *params, uint32
     return true;
 }
 
+INLINE uint64_t __rh_sums_low(const rh_block *block) {
+    return block->sums->low;
+}
+INLINE uint64_t __rh_sums_span(const rh_block *block) {
+    return block->sums->span;
+}
+INLINE void __rh_settle_if(const rh_block *block, uint64_t lanes) {
+    if (__builtin_expect(lanes != 0, false))
+        block->sums->settle_all(block->sums);
+}
+
 #define DEFINE_SUM(Type, field, TYPE)                                                      \
     INLINE void __rh_add_later_##field(const rh_block *block, void *address, Type value) { \
         const uint32_t slot = (uintptr_t)address / sizeof(Type) % RH_PENDING_SUMS;         \
@@ -137,8 +148,7 @@ INLINE uint32_t __rh_run_apart(const rh_block *block, const void *params, uint32
             sum->field += value;                                                           \
             return;                                                                        \
         }                                                                                  \
-        block->sums->vacate(block->sums, slot);                                            \
-        sum->address = address;                                                            \
+        block->sums->assign(block->sums, sum, address);                                    \
         sum->type = (TYPE);                                                                \
         sum->field = value;                                                                \
     }

@@ -107,74 +107,12 @@ static LLVMValueRef sums_before(widener *self, LLVMValueRef value) {
     return LLVMBuildSub(builder, sums, own, "");
 }
 
-// NULL unless the instruction is an unread, unordered addition of a type that can wait.
-static const char *sum_field(LLVMValueRef instruction) {
-    const combiner *how = combiner_of(instruction);
-    if (how == NULL || (how->opcode != LLVMAdd && how->opcode != LLVMFAdd) ||
-        LLVMGetFirstUse(instruction) != NULL ||
-        LLVMGetOrdering(instruction) != LLVMAtomicOrderingMonotonic)
-        return NULL;
-    LLVMTypeRef type = LLVMTypeOf(instruction);
-    return type == LLVMInt32Type()    ? "u32"
-           : type == LLVMInt64Type()  ? "u64"
-           : type == LLVMFloatType()  ? "f32"
-           : type == LLVMDoubleType() ? "f64"
-                                      : NULL;
-}
-
-static bool may_observe(LLVMValueRef instruction, bool is_later) {
-    LLVMValueRef address = ir_address_of(instruction);
-    if (address != NULL && (flatten_is_shared(address) || LLVMIsAArgument(ir_base_of(address)) ||
-                            LLVMIsAAllocaInst(ir_base_of(address))))
-        return false;
-    if (sum_field(instruction) != NULL)
-        return false;
-    if (address != NULL)
-        return is_later || (ir_is_watched(instruction) && LLVMGetFirstUse(instruction) != NULL);
-    const bool calls =
-        LLVMIsACallInst(instruction) &&
-        (!text_starts(ir_callee_name(instruction), "llvm.") || LLVMIsAMemIntrinsic(instruction));
-    return is_later && (calls || LLVMIsAFenceInst(instruction));
-}
-
-// A pointer from anywhere else might lead into memory that ends with the block.
-static bool is_global(LLVMValueRef address) {
-    LLVMValueRef base = ir_base_of(address);
-    return flatten_reads_field(base, offsetof(rh_block, variables)) ||
-           (LLVMIsALoadInst(base) &&
-            ir_base_of(ir_address_of(base)) == LLVMGetParam(ir_function_of(base), FLAT_PARAMS));
-}
-
-// When every block ends by adding to the same totals, the cores would spend their time passing
-// those cache lines around. If nothing follows it and no thread watches memory, nobody can tell
-// that it is late.
-static bool can_wait(const widener *self, LLVMValueRef atomic) {
-    if (sum_field(atomic) == NULL || !is_global(LLVMGetOperand(atomic, 0)) ||
-        order_at(&self->facts->order, self->position)->loop != NO_LOOP)
-        return false;
-    bool is_later = false;
-    EACH (LLVMBasicBlockRef, block, &self->facts->order.blocks.keys) {
-        EACH_IN_BLOCK (instruction, block) {
-            if (may_observe(instruction, is_later))
-                return false;
-            is_later |= instruction == atomic;
-        }
-    }
-    return true;
-}
-
-static LLVMValueRef add_later(widener *self, LLVMValueRef atomic, LLVMValueRef *operands) {
-    return IR_CALL(text_format("__rh_add_later_%s", sum_field(atomic)), LLVMVoidType(),
-                   LLVMGetParam(self->step, STEP_BLOCK),
-                   LLVMBuildPointerCast(builder, operands[0], ir_pointer_type(), ""), operands[1]);
-}
-
 void atomics_widen(widener *self, LLVMValueRef atomic) {
     const combiner *how = combiner_of(atomic);
     LLVMValueRef address = LLVMGetOperand(atomic, 0);
     LLVMValueRef value = LLVMGetOperand(atomic, 1);
     const bool is_read = LLVMGetFirstUse(atomic) != NULL;
-    lane_fn *build = can_wait(self, atomic) ? add_later : update;
+    lane_fn *build = map_has(&self->pending.sums, atomic) ? pending_add : update;
     if (how == NULL || !shapes_is_uniform(self->facts, address) ||
         (is_read && how->opcode != LLVMAdd)) {
         if (how != NULL && !is_read && flatten_is_shared(address))

@@ -79,14 +79,9 @@ static wide build_permute(widener *self, LLVMValueRef call) {
     return (wide){{[PART_VECTOR] = permute(self, values, lanes)}};
 }
 
-static LLVMValueRef active_where(const widener *self, LLVMValueRef truths) {
-    LLVMValueRef mask = LLVMBuildAnd(builder, values_to_bits(self, truths), self->mask, "");
-    return LLVMBuildZExtOrBitCast(builder, mask, LLVMInt64Type(), "");
-}
-
 static LLVMValueRef peers_in_lane(widener *self, LLVMValueRef call, LLVMValueRef *operands) {
     LLVMValueRef all = values_vector(self, LLVMGetOperand(call, 0));
-    return active_where(
+    return values_active_where(
         self, LLVMBuildICmp(builder, LLVMIntEQ, all, values_splat(self, operands[0]), ""));
 }
 
@@ -123,7 +118,8 @@ void calls_widen(widener *self, LLVMValueRef call) {
     } else if (text_equals(name, "__rh_permute")) {
         values_define(self, call, build_permute(self, call));
     } else if (text_equals(name, "__rh_vote")) {
-        LLVMValueRef votes = active_where(self, values_vector(self, LLVMGetOperand(call, 0)));
+        LLVMValueRef votes =
+            values_active_where(self, values_vector(self, LLVMGetOperand(call, 0)));
         values_define(self, call, (wide){{[PART_BASE] = votes}});
     } else if (text_equals(name, "__rh_peers")) {
         values_define(self, call, (wide){{[PART_VECTOR] = serial_run(self, call, peers_in_lane)}});

@@ -157,6 +157,8 @@ void memory_widen_access(widener *self, LLVMValueRef instruction) {
                          LLVMIsAStoreInst(instruction) != NULL};
     if (instruction != what.group->accesses[0])
         return;
+    for (unsigned i = 0; i < what.group->count; i++)
+        pending_settle_before(self, what.group->accesses[i]);
     access_fn *form = linear_form(self, &what);
     wide results[BUNDLE_MAX_FIELDS] = {0};
     LLVMValueRef guard =

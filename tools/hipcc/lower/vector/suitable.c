@@ -3,11 +3,15 @@
 
 #include "lower/vector/flatten.h"
 
+#include <stdlib.h>
+
 // A group's frame holds this for each lane.
 #define MAX_PRIVATE_BYTES (16 * RH_KIB)
 
 // A gather costs about as much, for each lane, as this many scalar instructions.
 #define GATHER_COST 8
+// Lanes whose addresses lie more bytes apart than this are seldom served by whole vectors.
+#define MAX_DENSE_STRIDE 32
 
 static bool is_scalar(LLVMTypeRef type) {
     const LLVMTypeKind kind = LLVMGetTypeKind(type);
@@ -90,6 +94,10 @@ const char *suitable_objection(LLVMValueRef flat) {
     return private_bytes > MAX_PRIVATE_BYTES ? "its local arrays are too large" : NULL;
 }
 
+static bool is_scattered(shape address) {
+    return address.kind == SHAPE_VARYING || llabs(address.stride) > MAX_DENSE_STRIDE;
+}
+
 // Such as a sparse product with a row for each thread: half the lanes idle, and the rest gather.
 bool suitable_is_slower(const analysis *facts) {
     size_t gathers = 0;
@@ -103,7 +111,7 @@ bool suitable_is_slower(const analysis *facts) {
             if (place->loop == NO_LOOP)
                 continue;
             looped += LLVMIsACallInst(instruction) ? GATHER_COST : 1;
-            gathers += address != NULL && shapes_of(facts, address).kind == SHAPE_VARYING;
+            gathers += address != NULL && is_scattered(shapes_of(facts, address));
         }
         ragged |= place->loop != NO_LOOP && facts->flow.blocks[place->position].diverges;
     }

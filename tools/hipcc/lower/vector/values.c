@@ -217,6 +217,11 @@ LLVMValueRef values_to_bits(const widener *self, LLVMValueRef truths) {
                             "");
 }
 
+LLVMValueRef values_active_where(const widener *self, LLVMValueRef truths) {
+    LLVMValueRef mask = LLVMBuildAnd(builder, values_to_bits(self, truths), self->mask, "");
+    return LLVMBuildZExtOrBitCast(builder, mask, LLVMInt64Type(), "");
+}
+
 LLVMValueRef values_or_else(const widener *self, LLVMValueRef vector, LLVMValueRef otherwise) {
     return LLVMBuildSelect(builder, values_active(self), vector, otherwise, "");
 }

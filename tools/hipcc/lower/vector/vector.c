@@ -103,6 +103,7 @@ static void rewrite(widener *out, LLVMValueRef flat) {
     out->bundles = bundles_form(analyse(flat, out->lanes, locals));
     out->facts = analyse(flat, out->lanes, locals);
     out->together = together_analyse(flat);
+    out->pending = pending_find(out->facts);
 }
 
 static widener *widen(const program *self, const kernel *entry, const vector_source *source,

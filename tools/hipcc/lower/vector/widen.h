@@ -32,6 +32,11 @@ typedef struct {
 } wide;
 
 typedef struct {
+    map sums;      // The atomic additions that can wait.
+    map witnesses; // The accesses that might see one of them.
+} pending_plan;
+
+typedef struct {
     const analysis *facts;
     togetherness together;
     LLVMModuleRef module;
@@ -41,6 +46,7 @@ typedef struct {
     bool is_whole;   // Every group has all its lanes.
     bool skips_idle; // A sweep ends at the first of the groups that have nothing to do.
     map bundles;
+    pending_plan pending;
     LLVMValueRef step;
     size_t position;           // Of the block that is being widened.
     LLVMValueRef mask;         // Its active lanes, as an integer that is never 0.
@@ -78,6 +84,8 @@ LLVMValueRef values_active(const widener *self);
 LLVMValueRef values_active_at(const widener *self, const unsigned *lanes, unsigned count);
 LLVMValueRef values_all_active(const widener *self);
 LLVMValueRef values_to_bits(const widener *self, LLVMValueRef truths);
+// The active lanes in which it holds, as 64 bits.
+LLVMValueRef values_active_where(const widener *self, LLVMValueRef truths);
 // `vector` in the active lanes, and `otherwise` in the rest.
 LLVMValueRef values_or_else(const widener *self, LLVMValueRef vector, LLVMValueRef otherwise);
 // Element i of the result is element first + i * step of a, followed by b or else zeros.
@@ -122,6 +130,11 @@ LLVMValueRef linear_copy(widener *self, LLVMValueRef instruction);
 void memory_widen_local(widener *self, LLVMValueRef local);
 void memory_widen_access(widener *self, LLVMValueRef access);
 void atomics_widen(widener *self, LLVMValueRef atomic);
+
+// pending.c
+pending_plan pending_find(const analysis *facts);
+LLVMValueRef pending_add(widener *self, LLVMValueRef atomic, LLVMValueRef *operands);
+void pending_settle_before(widener *self, LLVMValueRef access);
 
 // spaced.c: moves a bundle as whole vectors. `fields` has a vector for each access, to store or to
 // be loaded.
