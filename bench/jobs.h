@@ -23,7 +23,9 @@ typedef enum {
     SPARSE_PRODUCT,
     BLACK_SCHOLES,
     COLLATZ,
-    EMPTY_LAUNCH,
+    EMPTY_LAUNCH, /* This and the rest time the launch of one kernel, which only counts its runs. */
+    EMPTY_GRID,
+    AWAITED_LAUNCH,
     JOB_COUNT
 } job_id;
 

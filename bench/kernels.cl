@@ -184,6 +184,6 @@ kernel void collatz(int size, global const int *in, global int *out) {
 }
 
 kernel void empty_launch(int size, global int *out) {
-    if (get_local_id(0) == 0)
-        *out = size;
+    if (get_global_id(0) == 0)
+        atomic_add(out, 1);
 }

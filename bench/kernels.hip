@@ -209,9 +209,9 @@ __global__ void collatz(int size, const int *in, int *out) {
     out[i] = steps;
 }
 
-__global__ void empty_launch(int size, int *out) {
-    if (threadIdx.x == 0)
-        *out = size;
+__global__ void empty_launch(int, int *out) {
+    if (threadIdx.x == 0 && blockIdx.x == 0)
+        atomicAdd(out, 1);
 }
 
 static void check(hipError_t error) {

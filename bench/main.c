@@ -19,10 +19,16 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
+static long total_runs;
+
 static double time_batch(const job *work, int runs) {
+    total_runs += runs;
     const double start = now();
-    for (int i = 0; i < runs; i++)
+    for (int i = 0; i < runs; i++) {
         side_queue(work);
+        if (work->id == AWAITED_LAUNCH)
+            side_wait();
+    }
     side_wait();
     return now() - start;
 }
@@ -50,13 +56,18 @@ static bool run_job(job_id id, bool quick) {
         work.inputs[i] = side_upload(work.inputs[i], posed.input_bytes[i]);
     work.output = side_upload(output, output_bytes);
 
+    total_runs = 0;
     const double first = time_batch(&work, 1);
     const double seconds = quick ? first : time_job(&work);
     side_download(output, work.output, output_bytes);
+    if (id >= EMPTY_LAUNCH) // The count started at -1.
+        posed.expected[0] = (double)total_runs - 1;
     const bool solved = problem_is_solved(&posed, output);
     printf("%s\t%s\t%.6g\t%s\n", problem_kinds[id].name,
-           problem_kinds[id].has_barriers ? "barriers" : "plain", seconds * 1e6,
-           solved ? "right" : "wrong");
+           id >= EMPTY_LAUNCH               ? "launch"
+           : problem_kinds[id].has_barriers ? "barriers"
+                                            : "plain",
+           seconds * 1e6, solved ? "right" : "wrong");
 
     side_release(work.output);
     for (size_t i = 0; i < MOST_INPUTS && work.inputs[i] != NULL; i++)

@@ -47,7 +47,8 @@ const char *side_open(void) {
     check(error);
     check(clBuildProgram(program, 1, &device, NULL, NULL, NULL));
     for (job_id id = 0; id < JOB_COUNT; id++) {
-        kernels[id] = clCreateKernel(program, problem_kinds[id].name, &error);
+        kernels[id] = clCreateKernel(
+            program, problem_kinds[id < EMPTY_LAUNCH ? id : EMPTY_LAUNCH].name, &error);
         check(error);
     }
     return name;

@@ -173,9 +173,9 @@ static void collatz(int size, const int *in, int *out) {
     }
 }
 
-static void empty_launch(int size, int *out) {
+static void empty_launch(int *out) {
 #pragma omp parallel master
-    *out = size;
+    ++*out;
 }
 
 // In huge pages, as rosehip's device memory is, so that only the code differs.
@@ -207,7 +207,7 @@ void side_queue(const job *work) {
     case SPARSE_PRODUCT: sparse_product(size, in[0], in[1], in[2], in[3], out); break;
     case BLACK_SCHOLES: black_scholes(size, in[0], in[1], in[2], out); break;
     case COLLATZ: collatz(size, in[0], out); break;
-    default: empty_launch(size, out);
+    default: empty_launch(out);
     }
 }
 

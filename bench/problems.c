@@ -204,9 +204,10 @@ static void pose_collatz(problem *posed, size_t size) {
     }
 }
 
-// One block, of which one thread stores the size.
+// Each run adds 1, so the answer depends on how many there were.
 static void pose_launch(problem *posed, size_t size) {
-    *add_output(posed, 1) = (double)size;
+    (void)size;
+    add_output(posed, 1);
 }
 
 const problem_kind problem_kinds[JOB_COUNT] = {
@@ -225,6 +226,8 @@ const problem_kind problem_kinds[JOB_COUNT] = {
     [BLACK_SCHOLES] = {"black_scholes", false, 1 << 22, 1 << 12, 1e-5, pose_black_scholes},
     [COLLATZ] = {"collatz", false, 1 << 19, 1 << 12, 0, pose_collatz},
     [EMPTY_LAUNCH] = {"empty_launch", false, THREADS, THREADS, 0, pose_launch},
+    [EMPTY_GRID] = {"empty_grid", false, 64 * THREADS, 64 * THREADS, 0, pose_launch},
+    [AWAITED_LAUNCH] = {"awaited_launch", false, THREADS, THREADS, 0, pose_launch},
 };
 
 problem problem_create(job_id id, bool quick) {
