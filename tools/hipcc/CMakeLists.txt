@@ -34,7 +34,6 @@ add_builtins(cpu -fPIC)
 # Unoptimised, so that each loop keeps its one call of the kernel.
 add_builtins(groups -fPIC -Xclang -disable-llvm-passes)
 add_builtins(threads -fPIC)
-# Unoptimised, so that what is a constant can be settled in the caller.
 add_builtins(watch -fPIC)
 add_builtins(ptx -Xclang -disable-llvm-passes
     --target=nvptx64-nvidia-cuda -march=sm_70 -ffreestanding -nogpulib
