@@ -9,9 +9,9 @@
 
 // For each worker: enough to even out blocks of unequal cost.
 #define MOST_PIECES 32
-#define FEWEST_PIECES 4
+#define FEWEST_PIECES 2
 // A piece costs about 0.1 us, and its pending sums more, so it should take this long.
-#define PIECE_TIME (10 * RH_MICROSECOND)
+#define PIECE_TIME (20 * RH_MICROSECOND)
 // Calling on 15 workers and hearing back from them takes about this long.
 #define ALONE_TIME (4 * RH_MICROSECOND)
 // Less than this says more of cold caches than of the blocks.

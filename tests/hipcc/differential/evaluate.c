@@ -122,6 +122,9 @@ static unsigned apply(const step *what, const operands *all, unsigned index) {
         run.shared[index] += a;
         self->pair[1] += self->pair[0] ^= a;
         return 0;
+    case STEP_FOLD_IN:
+        run.shared[index] += index + b % 32 < run.count ? (index + b % 32) * (index + b % 32) : 1;
+        return 0;
     case STEP_BIN:
         run.bins[b % BINS] += a;
         return 0;

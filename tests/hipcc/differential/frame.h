@@ -34,6 +34,11 @@ inline __device__ unsigned *shared_pairs() {
     return words;
 }
 
+inline __device__ unsigned *shared_constants() {
+    __shared__ unsigned words[SHARED_WORDS + 32];
+    return words;
+}
+
 inline __device__ unsigned *shared_bins() {
     __shared__ unsigned bins[BINS];
     return bins;
@@ -44,6 +49,9 @@ __device__ Thread start(Buffers buffers, unsigned argument, unsigned *local) {
     const unsigned thread = WithRows ? threadIdx.y * blockDim.x + threadIdx.x : threadIdx.x;
     const unsigned global = blockIdx.x * blockDim.x * (WithRows ? blockDim.y : 1) + thread;
     shared_words()[thread] = shared_pairs()[2 * thread] = shared_pairs()[2 * thread + 1] = thread;
+    shared_constants()[thread] = thread * thread;
+    if (thread < 32)
+        shared_constants()[blockDim.x * blockDim.y + thread] = 1;
     if (thread < BINS)
         shared_bins()[thread] = 0;
     return {buffers, argument, thread,
@@ -83,6 +91,11 @@ inline __device__ void raise_total(const Thread &t, unsigned value, unsigned pla
 inline __device__ void share(const Thread &t, unsigned value) {
     shared_words()[t.thread] += value;
     shared_pairs()[2 * t.thread + 1] += shared_pairs()[2 * t.thread] ^= value;
+}
+
+// Nothing else writes the constants, so any thread may read them at any time.
+inline __device__ void fold_in(const Thread &t, unsigned distance) {
+    shared_words()[t.thread] += shared_constants()[t.thread + distance % 32];
 }
 
 inline __device__ void add_to_bin(unsigned value, unsigned place) {

@@ -18,7 +18,7 @@ typedef struct {
 static struct {
     uint64_t random;
     bool with_warps;
-    bool with_bins;
+    bool starts_with_barrier;
     term terms[MAX_NODES];
     step steps[MAX_NODES];
     unsigned term_count, step_count;
@@ -92,8 +92,8 @@ static bool is_allowed(const place *here, step_kind kind) {
         return state.with_warps;
     if (kind >= STEP_EXCHANGE)
         return here->together;
-    if (kind == STEP_BIN)
-        return state.with_bins;
+    if (kind == STEP_BIN || kind == STEP_FOLD_IN)
+        return state.starts_with_barrier;
     if (kind == STEP_RETURN)
         return here->may_return;
     if (kind >= STEP_BREAK)
@@ -134,11 +134,13 @@ static step *make_step(step_kind kind) {
 static void fill_narrowing(const place *here, step *made) {
     place inner = {.depth = MAX_DEPTH, .round_agrees = true};
     step *test = make_step(STEP_IF);
-    step *work = make_step(below(2) ? STEP_SHARE : STEP_STORE);
+    step *work = make_step(state.starts_with_barrier ? STEP_FOLD_IN
+                           : below(2)                ? STEP_SHARE
+                                                     : STEP_STORE);
     step *barrier = make_step(STEP_BARRIER);
     test->a = row_test(&inner);
     work->a = any_term(&inner, 1, false);
-    work->b = constant(0);
+    work->b = any_term(&inner, 1, true);
     work->next = any_body(inner, below(3) / 2);
     test->body = work;
     test->otherwise = any_body(inner, below(5) / 4);
@@ -181,11 +183,11 @@ const step *tree_generate(uint64_t seed, bool with_warps) {
     state.term_count = state.step_count = 0;
     // A thread that returns early rules some transformations out.
     const place start = {.together = true, .round_agrees = true, .may_return = below(3) != 0};
-    state.with_bins = below(2);
-    step *opening = make_step(STEP_BARRIER); // The bins have to be zeroed before their use.
+    state.starts_with_barrier = below(2);
+    step *opening = make_step(STEP_BARRIER); // Bins and constants are set before it.
     step *narrowing = make_step(STEP_NARROWING);
     fill_narrowing(&start, narrowing);
     narrowing->next = any_body(start, 6);
     opening->next = below(2) ? narrowing : narrowing->next;
-    return state.with_bins ? opening : opening->next;
+    return state.starts_with_barrier ? opening : opening->next;
 }

@@ -34,6 +34,7 @@ static const char *const forms[STEP_KINDS] = {
     [STEP_READ_OWN] = "V += t.stored[t.global];\n",
     [STEP_MAXIMUM] = "raise_total(t, A, B);\n",
     [STEP_SHARE] = "share(t, A);\n",
+    [STEP_FOLD_IN] = "fold_in(t, B);\n",
     [STEP_BIN] = "add_to_bin(A, B);\n",
     [STEP_PEEK] = "V += peek(t, B);\n",
     [STEP_BARRIER] = "__syncthreads();\n",

@@ -38,8 +38,9 @@ typedef enum {
     STEP_OWN_SUM, // An atomic addition to the word that STEP_STORE changes.
     STEP_READ_OWN,
     STEP_MAXIMUM,
-    STEP_SHARE, // Adds to the thread's own words of shared memory.
-    STEP_BIN,   // An atomic in shared memory.
+    STEP_SHARE,   // Adds to the thread's own words of shared memory.
+    STEP_BIN,     // An atomic in shared memory.
+    STEP_FOLD_IN, // Adds a neighbour's constant in shared memory to the thread's own word.
     STEP_IF,
     STEP_LOOP,
     STEP_CALL, // Its body lies in a function that is not to be inlined.

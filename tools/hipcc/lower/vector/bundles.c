@@ -150,6 +150,13 @@ static void move_together(const draft *self, LLVMValueRef first) {
     LLVMInstructionEraseFromParent(anchor);
 }
 
+static bool is_whole_lines(const analysis *facts, const address_sum *sum) {
+    uint64_t bits = sum->offset;
+    for (unsigned i = 0; i < sum->term_count; i++)
+        bits |= sum->scales[i] << shapes_of(facts, sum->terms[i]).zeros;
+    return bits % RH_CACHE_LINE == 0;
+}
+
 static void try_bundle(const analysis *facts, LLVMValueRef first, map *found) {
     const uint64_t size = bundles_element_size(first);
     if (size == 0 || map_has(found, first))
@@ -161,7 +168,12 @@ static void try_bundle(const analysis *facts, LLVMValueRef first, map *found) {
         return;
     draft self = {.made = NEW(bundle, 1), .start = take_apart(ir_address_of(first))};
     bundle *made = self.made;
-    *made = (bundle){size, (unsigned)(stride / size), place.stride < 0, 1, {first}, {0}};
+    *made = (bundle){.size = size,
+                     .spacing = (unsigned)(stride / size),
+                     .descends = place.stride < 0,
+                     .starts_line = is_whole_lines(facts, &self.start),
+                     .count = 1,
+                     .accesses = {first}};
     if (made->spacing > 1 && !LLVMGetVolatile(first))
         gather_company(&self, first, found);
     if (made->spacing > MAX_SPACING_A_FIELD * made->count)

@@ -13,6 +13,9 @@
 // A block with a loop of its own takes longer than that.
 #define LOOPING_BLOCKS_AHEAD 1
 
+// As LLVM numbers them. What a loop touches seldom fits in the first.
+typedef enum { SECOND_LEVEL = 2, FIRST_LEVEL } cache_level;
+
 // What moves on between now and the moment for which data is fetched.
 typedef struct {
     LLVMValueRef counter; // NULL for blockIdx.x.
@@ -88,15 +91,15 @@ static LLVMValueRef without_small_offset(LLVMValueRef address) {
     return is_near ? LLVMGetOperand(address, 0) : address;
 }
 
-static void fetch_ahead(future when, LLVMBasicBlockRef block, map *fetched) {
+static void fetch_ahead(future when, cache_level cache, LLVMBasicBlockRef block, map *fetched) {
     EACH_IN_BLOCK (instruction, block) {
         LLVMValueRef address = ir_address_of(instruction);
         if (address == NULL || !map_add(fetched, without_small_offset(address)))
             continue;
         ir_build_before(instruction);
         LLVMValueRef later = build_ahead(when, address, 0);
-        if (later != address && ir_space(later) == SPACE_GENERIC) // To read, into the second level.
-            IR_CALL("llvm.prefetch.p0", LLVMVoidType(), later, ir_i32(0), ir_i32(2), ir_i32(1));
+        if (later != address && ir_space(later) == SPACE_GENERIC)
+            IR_CALL("llvm.prefetch.p0", LLVMVoidType(), later, ir_i32(0), ir_i32(cache), ir_i32(1));
     }
 }
 
@@ -124,7 +127,8 @@ void locality_improve(LLVMValueRef flat) {
     map fetched = {0};
     EACH (const ordered_block *, place, &order.blocks.values) {
         if (place->loop == NO_LOOP) {
-            fetch_ahead((future){NULL, ir_i32(1), STEPS_AHEAD}, place->block, &fetched);
+            fetch_ahead((future){NULL, ir_i32(1), STEPS_AHEAD}, FIRST_LEVEL, place->block,
+                        &fetched);
             continue;
         }
         const ordered_block *header = order_at(&order, place->loop);
@@ -132,11 +136,12 @@ void locality_improve(LLVMValueRef flat) {
         if (round.counter != NULL) {
             round.steps = (unsigned)rh_clamp(CACHE_WAYS / count_streams(&order, header, round), 1,
                                              STEPS_AHEAD);
-            fetch_ahead(round, place->block, &fetched);
+            fetch_ahead(round, SECOND_LEVEL, place->block, &fetched);
             if (place == header)
                 take_turns(header);
         } else if (find_counter(&order, header, offsetof(rh_block, block_size)).counter != NULL) {
-            fetch_ahead((future){NULL, ir_i32(1), LOOPING_BLOCKS_AHEAD}, place->block, &fetched);
+            fetch_ahead((future){NULL, ir_i32(1), LOOPING_BLOCKS_AHEAD}, SECOND_LEVEL, place->block,
+                        &fetched);
         }
     }
 }

@@ -1,5 +1,8 @@
 // Moves evenly spaced elements as whole vectors, and shuffles them to or from their lanes.
+#include "lower/vector/flatten.h"
 #include "lower/vector/widen.h"
+
+#define LINE_WORDS (unsigned)(RH_CACHE_LINE / sizeof(uint32_t))
 
 // The memory that a bundle covers, as one long vector.
 typedef struct {
@@ -73,15 +76,68 @@ static LLVMValueRef load_plain(LLVMTypeRef type, LLVMValueRef address) {
     return loaded;
 }
 
-static void load(widener *self, const stretch *all, idle_memory idle, LLVMValueRef *fields) {
+// A step of a reduction loads, at some offset, what the step before has just stored. A load that
+// straddles two stores has to wait until both are in the cache, which takes longer than the step.
+static bool may_straddle_stores(const widener *self, const bundle *what) {
+    LLVMValueRef load = what->accesses[0];
+    if (self->isa != RH_ISA_AVX512 || !is_in_lane_order(what) || what->starts_line ||
+        LLVMGetAlignment(load) < sizeof(uint32_t) || what->size < sizeof(uint32_t))
+        return false;
+    if (LLVMGetVolatile(load))
+        return true;
+    if (!self->skips_idle || LLVMIsAConstant(self->mask))
+        return false;
+    for (LLVMValueRef later = load; later != NULL; later = LLVMGetNextInstruction(later))
+        if (LLVMIsAStoreInst(later) && flatten_is_shared(ir_address_of(later)))
+            return true;
+    return false;
+}
+
+// Lines `first` to `first + count` of the memory, each shifted down by the same number of words.
+static LLVMValueRef load_shifted(widener *self, LLVMValueRef start, LLVMValueRef places,
+                                 unsigned first, unsigned count) {
+    if (count > 1) {
+        LLVMValueRef low = load_shifted(self, start, places, first, count / 2);
+        return values_shuffle(low, load_shifted(self, start, places, first + count / 2, count / 2),
+                              count * LINE_WORDS, 0, 1);
+    }
+    LLVMValueRef lines[2];
+    for (unsigned i = 0; i < 2; i++)
+        lines[i] = load_plain(LLVMTypeOf(places), ir_offset(start, (first + i) * RH_CACHE_LINE));
+    return calls_intrinsic(self, "llvm.x86.avx512.vpermi2var.d.512", (LLVMTypeRef[]){NULL},
+                           (LLVMValueRef[]){lines[0], places, lines[1], NULL});
+}
+
+static LLVMValueRef load_by_lines(widener *self, const stretch *all) {
+    LLVMValueRef skew =
+        LLVMBuildAnd(builder, LLVMBuildPtrToInt(builder, all->address, LLVMInt64Type(), ""),
+                     ir_i64(RH_CACHE_LINE - 1), "");
+    LLVMValueRef counts[2 * LINE_WORDS];
+    for (unsigned i = 0; i < RH_COUNT(counts); i++)
+        counts[i] = ir_i32(i);
+    LLVMValueRef table = ir_constant(self->module, LLVMConstVector(counts, RH_COUNT(counts)));
+    LLVMValueRef places =
+        load_plain(LLVMVectorType(LLVMInt32Type(), LINE_WORDS), values_advance(table, skew));
+    LLVMValueRef words =
+        load_shifted(self, values_advance(all->address, LLVMBuildNeg(builder, skew, "")), places, 0,
+                     (unsigned)(all->count * all->what->size / RH_CACHE_LINE));
+    LLVMTypeRef integers = LLVMVectorType(LLVMIntType((unsigned)all->what->size * 8), all->count);
+    return reinterpret(LLVMBuildBitCast(builder, words, integers, ""), all->element);
+}
+
+static LLVMValueRef load_stretch(widener *self, const stretch *all, idle_memory idle) {
     LLVMTypeRef type = LLVMVectorType(all->element, all->count);
-    LLVMValueRef loaded =
-        idle != IDLE_MASKED
-            ? load_plain(type, all->address)
-            : calls_intrinsic(self, "llvm.masked.load",
-                              (LLVMTypeRef[]){type, LLVMTypeOf(all->address), NULL},
-                              (LLVMValueRef[]){all->address, ir_i32(1), mask_of(self, all),
-                                               LLVMConstNull(type), NULL});
+    if (idle == IDLE_REWRITTEN && may_straddle_stores(self, all->what))
+        return load_by_lines(self, all);
+    if (idle != IDLE_MASKED)
+        return load_plain(type, all->address);
+    return calls_intrinsic(
+        self, "llvm.masked.load", (LLVMTypeRef[]){type, LLVMTypeOf(all->address), NULL},
+        (LLVMValueRef[]){all->address, ir_i32(1), mask_of(self, all), LLVMConstNull(type), NULL});
+}
+
+static void load(widener *self, const stretch *all, idle_memory idle, LLVMValueRef *fields) {
+    LLVMValueRef loaded = load_stretch(self, all, idle);
     for (unsigned access = 0; access < all->what->count; access++) {
         unsigned places[RH_MAX_WARP_LANES];
         for (unsigned lane = 0; lane < self->lanes; lane++)
