@@ -26,6 +26,9 @@
 #define SERIES_LAUNCHES 4
 #define GATHER_TIME RH_MICROSECOND
 #define GATHERED_ENOUGH 16
+// A program that has waited for a stream often feeds it again at once. Its thread stays this long,
+// which saves the handing over of a new one.
+#define LISTEN_TIME (5 * RH_MICROSECOND)
 // How far ahead the submitter asks for the lines that the thread has read before.
 #define WRITE_AHEAD_BYTES 512
 
@@ -44,19 +47,21 @@ typedef struct page {
 
 struct rh_queue {
     rh_task task;
-    bool has_launched; // Since the last record. The submitter's alone.
+    bool has_launched;    // Since the last record. The submitter's alone.
     pthread_mutex_t lock; // Guards the rest.
     page *first, *last;   // Not yet taken by the thread.
     page *spare;
     size_t length;
-    bool running;
-    bool abandoned;   // Destroyed while its thread was on the way out, which then frees it.
+    bool running;    // It has work that is not done.
+    bool has_thread; // That is so while it runs, and a little longer.
+    bool abandoned;  // Destroyed while its thread was on the way out, which then frees it.
     pthread_cond_t has_room;
     char apart[RH_CACHE_LINE];
-    // The thread's, if there is one. A leak check cannot see that thread's stack while a kernel is
-    // on another.
+    // The thread's, while the queue is running. A leak check cannot see that thread's stack while a
+    // kernel is on another.
     page *current;
-    size_t series; // Launches since anything else.
+    size_t series;         // Launches since anything else.
+    atomic_bool is_called; // The submitter sets it, to end the thread's listening.
 };
 
 static atomic_uint running_queues;
@@ -138,8 +143,8 @@ static void free_queue(rh_queue *queue) {
 }
 
 // Takes all that is queued, and gives back a page that is done with, or NULL. With nothing queued,
-// the thread lets go of the queue for good.
-static page *take_all(rh_queue *queue, page *done) {
+// a thread that does not stay lets go of the queue for good.
+static page *take_all(rh_queue *queue, page *done, bool stays) {
     pthread_mutex_lock(&queue->lock);
     page *first = queue->first;
     queue->first = queue->last = NULL;
@@ -151,14 +156,33 @@ static page *take_all(rh_queue *queue, page *done) {
         pthread_cond_signal(&queue->has_room);
     queue->length = 0;
     queue->running = first != NULL;
-    const bool done_with = first == NULL && queue->abandoned;
+    const bool lets_go = first == NULL && !stays;
+    queue->has_thread = !lets_go;
+    const bool done_with = lets_go && queue->abandoned;
+    atomic_store_explicit(&queue->is_called, false, memory_order_relaxed);
     pthread_mutex_unlock(&queue->lock);
     free(done);
-    if (first == NULL)
+    if (lets_go)
         running_queues--;
     if (done_with)
         free_queue(queue);
     return first;
+}
+
+static void pause_for(const rh_queue *queue, uint64_t nanoseconds) {
+    rh_spin spin = {.nanoseconds = nanoseconds};
+    while (!atomic_load_explicit(&queue->is_called, memory_order_relaxed) && rh_spin_again(&spin)) {
+    }
+}
+
+static page *take_more(rh_queue *queue, page *done, size_t done_count) {
+    if (queue->series >= SERIES_LAUNCHES && done_count < GATHERED_ENOUGH)
+        pause_for(queue, GATHER_TIME);
+    page *more = take_all(queue, done, true);
+    if (more != NULL)
+        return more;
+    pause_for(queue, LISTEN_TIME);
+    return take_all(queue, NULL, false);
 }
 
 static void finish(const rh_command *command, rh_cpu_point *point) {
@@ -185,7 +209,7 @@ static size_t run_page(rh_queue *queue, const page *taken) {
 static void drain(rh_task *task) {
     rh_queue *queue = RH_CONTAINER(task, rh_queue, task);
     size_t count = 0;
-    for (page *taken = take_all(queue, NULL); taken != NULL;) {
+    for (page *taken = take_all(queue, NULL, false); taken != NULL;) {
         queue->current = taken;
         count += run_page(queue, taken);
         if (taken->next != NULL) {
@@ -193,11 +217,8 @@ static void drain(rh_task *task) {
             free(queue->current);
             continue;
         }
-        const bool gathers = queue->series >= SERIES_LAUNCHES && count < GATHERED_ENOUGH;
-        for (rh_spin spin = {.nanoseconds = GATHER_TIME}; gathers && rh_spin_again(&spin);) {
-        }
+        taken = take_more(queue, taken, count);
         count = 0;
-        taken = take_all(queue, taken);
         leaving_threads--;
     }
 }
@@ -216,8 +237,8 @@ rh_status rh_cpu_queue_create(int unit, int priority, rh_queue **out) {
 
 void rh_cpu_queue_destroy(rh_queue *queue) {
     pthread_mutex_lock(&queue->lock);
-    queue->abandoned = queue->running;
-    const bool unused = !queue->running;
+    queue->abandoned = queue->has_thread;
+    const bool unused = !queue->has_thread;
     pthread_mutex_unlock(&queue->lock);
     if (unused)
         free_queue(queue);
@@ -284,7 +305,7 @@ static rh_status append_locked(rh_queue *queue, const rh_command *command, rh_cp
         memcpy(work->params + info->params[i].offset, kernel->arguments[i], info->params[i].size);
     queue->last->used += bytes;
     queue->length++;
-    queue->running = true;
+    queue->running = queue->has_thread = true;
     return RH_OK;
 }
 
@@ -293,8 +314,8 @@ static rh_status start_thread(rh_queue *queue) {
     running_queues++;
     const rh_status status = rh_task_post(&queue->task);
     if (status != RH_OK) {
-        page *unrun = take_all(queue, NULL);
-        take_all(queue, unrun);
+        page *unrun = take_all(queue, NULL, false);
+        take_all(queue, unrun, false);
     }
     return status;
 }
@@ -308,6 +329,7 @@ rh_status rh_cpu_submit(rh_queue *queue, const rh_command *command) {
         command->type == RH_COMMAND_FOLLOW ? rh_cpu_marker_point(command->marker) : NULL;
     pthread_mutex_lock(&queue->lock);
     const bool is_idle = !queue->running;
+    const bool has_thread = queue->has_thread;
     if (is_idle && is_brief(command, followed)) {
         queue->series = 0;
         pthread_mutex_unlock(&queue->lock);
@@ -315,8 +337,10 @@ rh_status rh_cpu_submit(rh_queue *queue, const rh_command *command) {
     }
     rh_status status = append_locked(queue, command, followed);
     pthread_mutex_unlock(&queue->lock);
-    if (status == RH_OK && is_idle)
+    if (status == RH_OK && !has_thread)
         status = start_thread(queue);
+    else if (is_idle)
+        atomic_store_explicit(&queue->is_called, true, memory_order_relaxed);
     if (status != RH_OK)
         rh_cpu_point_release(followed);
     return status;

@@ -144,7 +144,7 @@ INLINE void __rh_settle_if(const rh_block *block, uint64_t lanes) {
     INLINE void __rh_add_later_##field(const rh_block *block, void *address, Type value) { \
         const uint32_t slot = (uintptr_t)address / sizeof(Type) % RH_PENDING_SUMS;         \
         rh_pending_sum *sum = &block->sums->slots[slot];                                   \
-        if (__builtin_expect(sum->address == address && sum->type == (TYPE), true)) {      \
+        if (__builtin_expect((sum->address == address) & (sum->type == (TYPE)), true)) {   \
             sum->field += value;                                                           \
             return;                                                                        \
         }                                                                                  \
