@@ -313,10 +313,15 @@ static rh_status append_locked(rh_queue *queue, const rh_command *command, rh_cp
 static rh_status start_thread(rh_queue *queue) {
     running_queues++;
     const rh_status status = rh_task_post(&queue->task);
-    if (status != RH_OK) {
-        page *unrun = take_all(queue, NULL, false);
-        take_all(queue, unrun, false);
-    }
+    if (status == RH_OK)
+        return RH_OK;
+    running_queues--;
+    pthread_mutex_lock(&queue->lock);
+    free(queue->first);
+    queue->first = queue->last = NULL;
+    queue->length = 0;
+    queue->running = queue->has_thread = false;
+    pthread_mutex_unlock(&queue->lock);
     return status;
 }
 
