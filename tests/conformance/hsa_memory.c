@@ -91,8 +91,7 @@ static uint32_t count_reaching(const void *address) {
 
 RH_TEST_ALONE(allowing_access_lets_another_agents_kernels_in) {
     const test_hsa_system *hsa = test_hsa();
-    if (hsa->gpu_count < 2)
-        test_skip("it needs two devices");
+    test_need_two_devices();
     uint8_t *block = test_hsa_allocate(hsa->last_device, 4096);
     RH_EXPECT(count_reaching(&block) == 0 && count_reaching(block) == 1, "too many agents reach");
     RH_EXPECT(count_reaching(test_hsa_allocate(hsa->host, 1)) == (uint32_t)hsa->gpu_count + 1,
