@@ -177,13 +177,49 @@ static const step *any_body(place here, unsigned count) {
     return made;
 }
 
-const step *tree_generate(uint64_t seed, bool with_warps) {
+// Some blocks lie wholly before this end, one across it, and some past it.
+static step *bounds_test(const place *here) {
+    step *test = make_step(STEP_IF);
+    const term *end = make_term(TERM_OPERATION, OPERATION_multiply,
+                                make_term(TERM_ARGUMENT, 0, NULL, NULL), constant(4 + below(14)));
+    const term *index =
+        make_term(TERM_OPERATION, below(2) ? OPERATION_add : OPERATION_subtract,
+                  make_term(TERM_GLOBAL, 0, NULL, NULL), constant(below(2) * below(40)));
+    test->a =
+        make_term(TERM_OPERATION, below(2) ? OPERATION_below : OPERATION_signed_below, index, end);
+    step *work = make_step(below(2) ? STEP_SHARE : STEP_STORE);
+    work->a = any_term(here, 1, false);
+    test->body = work;
+    return test;
+}
+
+// Short, and with loops of known length, as a kernel has to be to get a form for one size of block.
+static const step *short_body(void) {
+    const place inner = {.depth = MAX_DEPTH, .together = true};
+    step *first = bounds_test(&inner);
+    step *opening = make_step(STEP_BARRIER);
+    step *narrowing = make_step(STEP_NARROWING);
+    step *last = make_step(state.with_warps ? STEP_SHUFFLE_DOWN : STEP_PEEK);
+    fill_narrowing(&inner, narrowing);
+    narrowing->a = constant(below(4));
+    last->a = any_term(&inner, 0, false);
+    last->b = constant(below(70));
+    first->next = opening;
+    opening->next = narrowing;
+    narrowing->next = last;
+    last->next = bounds_test(&inner);
+    return first;
+}
+
+const step *tree_generate(uint64_t seed, bool with_warps, bool is_short) {
     state.random = seed * 0x9E3779B97F4A7C15U;
     state.with_warps = with_warps;
     state.term_count = state.step_count = 0;
     // A thread that returns early rules some transformations out.
     const place start = {.together = true, .round_agrees = true, .may_return = below(3) != 0};
     state.starts_with_barrier = below(2);
+    if (is_short)
+        return short_body();
     step *opening = make_step(STEP_BARRIER); // Bins and constants are set before it.
     step *narrowing = make_step(STEP_NARROWING);
     fill_narrowing(&start, narrowing);

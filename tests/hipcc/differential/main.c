@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 // Whole warps, a ragged row, many small blocks; then rows of whole warps, and warps that span rows.
-static const shape shapes[] = {{256, 1, 2}, {70, 1, 4}, {64, 1, 37},
+static const shape shapes[] = {{256, 1, 3}, {70, 1, 4}, {64, 1, 37},
                                {64, 3, 2},  {12, 5, 3}, {16, 4, 3}};
 
 static const step *generate(unsigned seed) {
-    return tree_generate(seed, seed % 5 < 2);
+    return tree_generate(seed, seed % 5 < 2, seed % 4 == 3);
 }
 
 static bool has_rows(unsigned seed) {

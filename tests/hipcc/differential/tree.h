@@ -74,7 +74,7 @@ typedef struct {
 #define ARGUMENT 37U
 
 // The tree lasts until the next call.
-const step *tree_generate(uint64_t seed, bool with_warps);
+const step *tree_generate(uint64_t seed, bool with_warps, bool is_short);
 // Without rows, the kernel never reads threadIdx.y.
 void tree_print(FILE *out, const step *body, unsigned number, bool with_rows);
 // Runs it the plain way: statement by statement, for each thread in turn. Returns the checksum.

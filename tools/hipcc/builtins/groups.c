@@ -54,6 +54,13 @@ INLINE void __rh_run_serially(const rh_block *block, const void *params, rh_flat
                 flat(block, params, x, y, z, 0);
 }
 
+INLINE uint32_t __rh_run_sized_if(rh_block *block, const void *params, uint32_t threads,
+                                  rh_test_fn *test, rh_vector_fn *sized, rh_vector_fn *general) {
+    if (block->block_size[0] == threads && test(block, params))
+        return sized(block, params, false);
+    return general(block, params, false);
+}
+
 INLINE uint32_t __rh_sweep_together(const rh_block *block, const void *params, rh_common *kept,
                                     uint32_t state, rh_step_fn *step, uint32_t frame_bytes,
                                     rh_copy_fn *copy, uint32_t may_thin_out, uint32_t may_skip) {

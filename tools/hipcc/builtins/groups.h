@@ -29,6 +29,11 @@ typedef void rh_flat_fn(const rh_block *block, const void *params, uint32_t x, u
                         uint32_t z, uint32_t lane);
 void __rh_run_serially(const rh_block *block, const void *params, rh_flat_fn *flat);
 
+// For one that has a form for blocks of so many threads, if they pass a test.
+typedef bool rh_test_fn(const rh_block *block, const void *params);
+uint32_t __rh_run_sized_if(rh_block *block, const void *params, uint32_t threads, rh_test_fn *test,
+                           rh_vector_fn *sized, rh_vector_fn *general);
+
 // For one whose groups all pass the same stops, until they return. Gives their next state.
 uint32_t __rh_sweep_together(const rh_block *block, const void *params, rh_common *kept,
                              uint32_t state, rh_step_fn *step, uint32_t frame_bytes,

@@ -63,6 +63,7 @@ bool ir_is_division(LLVMOpcode opcode); // Or a remainder, of integers.
 bool ir_is_sum(LLVMValueRef value);
 // Whether it is a sign extension, or one of zeros that could as well be.
 bool ir_extends_sign(LLVMValueRef value);
+bool ir_wants_less(LLVMIntPredicate predicate);
 bool ir_is_volatile(LLVMValueRef instruction);
 // Whether an access is volatile or atomic, and so may be meant to see other threads at work.
 bool ir_is_watched(LLVMValueRef access);

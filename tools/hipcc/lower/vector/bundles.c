@@ -1,6 +1,8 @@
 // Brings together the accesses to the fields of one record.
 #include "lower/vector/bundles.h"
 
+#include "kernel/cpu_code.h"
+
 #include <stdlib.h>
 
 // With wider gaps than this for each field that is wanted, gathering is cheaper.
@@ -150,11 +152,11 @@ static void move_together(const draft *self, LLVMValueRef first) {
     LLVMInstructionEraseFromParent(anchor);
 }
 
-static bool is_whole_lines(const analysis *facts, const address_sum *sum) {
-    uint64_t bits = sum->offset;
+static uint64_t grain_of(const analysis *facts, const address_sum *sum) {
+    uint64_t bits = RH_CPU_ALIGNMENT;
     for (unsigned i = 0; i < sum->term_count; i++)
         bits |= sum->scales[i] << shapes_of(facts, sum->terms[i]).zeros;
-    return bits % RH_CACHE_LINE == 0;
+    return bits & -bits;
 }
 
 static void try_bundle(const analysis *facts, LLVMValueRef first, map *found) {
@@ -171,7 +173,8 @@ static void try_bundle(const analysis *facts, LLVMValueRef first, map *found) {
     *made = (bundle){.size = size,
                      .spacing = (unsigned)(stride / size),
                      .descends = place.stride < 0,
-                     .starts_line = is_whole_lines(facts, &self.start),
+                     .grain = grain_of(facts, &self.start),
+                     .offset = self.start.offset,
                      .count = 1,
                      .accesses = {first}};
     if (made->spacing > 1 && !LLVMGetVolatile(first))

@@ -10,7 +10,8 @@ typedef struct {
     uint64_t size;    // Of each field.
     unsigned spacing; // From one lane's record to the next, in fields.
     bool descends;    // Higher lanes have lower addresses.
-    bool starts_line; // Only a hint: lane 0 seems to be at the start of a cache line.
+    // Only hints: lane 0 lies `offset` bytes past an address that is a multiple of `grain`.
+    uint64_t grain, offset;
     unsigned count;
     // They follow each other in the code, and all their operands come before them.
     LLVMValueRef accesses[BUNDLE_MAX_FIELDS];

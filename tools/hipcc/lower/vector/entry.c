@@ -70,10 +70,31 @@ static LLVMValueRef add_entry(LLVMModuleRef module, const char *name) {
 
 typedef struct {
     LLVMValueRef entry, copy, common;
+    LLVMValueRef frames; // Of a sized form.
     LLVMBasicBlockRef done;
 } sweeper;
 
+// With constant arguments, the inliner leaves out what each group skips.
+static LLVMValueRef call_each_group(const widener *self, const sweeper *with, LLVMValueRef state) {
+    LLVMValueRef next = NULL;
+    for (unsigned group = 0; group < self->threads / self->lanes; group++) {
+        LLVMValueRef arguments[STEP_PARAMETER_COUNT];
+        for (unsigned i = 0; i < STEP_PARAMETER_COUNT; i++)
+            arguments[i] = LLVMConstNull(LLVMTypeOf(LLVMGetParam(self->step, i)));
+        arguments[STEP_BLOCK] = LLVMGetParam(with->entry, ENTRY_BLOCK);
+        arguments[STEP_PARAMS] = LLVMGetParam(with->entry, ENTRY_PARAMS);
+        arguments[STEP_FRAME] = ir_offset(with->frames, group * self->frame_bytes);
+        arguments[STEP_STATE] = state;
+        arguments[STEP_GROUP] = ir_i32(group);
+        next = LLVMBuildCall2(builder, LLVMGlobalGetValueType(self->step), self->step, arguments,
+                              STEP_PARAMETER_COUNT, "");
+    }
+    return next;
+}
+
 static LLVMValueRef sweep_together(const widener *self, const sweeper *with, LLVMValueRef state) {
+    if (self->threads != 0)
+        return call_each_group(self, with, state);
     return IR_CALL("__rh_sweep_together", LLVMInt32Type(), LLVMGetParam(with->entry, ENTRY_BLOCK),
                    LLVMGetParam(with->entry, ENTRY_PARAMS), with->common, state, self->step,
                    ir_i32(self->frame_bytes), with->copy, ir_i32(self->together.may_thin_out),
@@ -115,7 +136,12 @@ static LLVMValueRef build_together(const widener *self, const char *name, const 
     with.entry = add_entry(self->module, name);
     with.common = ir_local(LLVMArrayType2(LLVMInt64Type(), sizeof(rh_common) / sizeof(uint64_t)));
     with.done = ir_new_block(with.entry);
-    if (pieces_stay_small(self->step, states))
+    if (self->threads != 0) {
+        with.frames = ir_local(
+            LLVMArrayType2(LLVMInt8Type(), self->frame_bytes * (self->threads / self->lanes)));
+        LLVMSetAlignment(with.frames, (unsigned)self->frame_alignment);
+    }
+    if (self->threads != 0 || pieces_stay_small(self->step, states))
         link_sweeps(self, &with, states);
     else
         repeat_sweep(self, &with);
@@ -181,6 +207,18 @@ bool entry_pauses(const widener *self, const list *states) {
         if (LLVMConstIntGetZExtValue(state) % 2 == 0)
             return !self->together.holds;
     return false;
+}
+
+LLVMValueRef entry_build_choice(const char *name, const flat_forms *flat, LLVMValueRef sized,
+                                LLVMValueRef general) {
+    ir_make_internal(flat->is_inside);
+    ir_force_inline(flat->is_inside);
+    LLVMValueRef entry = add_entry(LLVMGetGlobalParent(general), name);
+    LLVMBuildRet(builder,
+                 IR_CALL("__rh_run_sized_if", LLVMInt32Type(), LLVMGetParam(entry, ENTRY_BLOCK),
+                         LLVMGetParam(entry, ENTRY_PARAMS), ir_i32(flat->threads), flat->is_inside,
+                         sized, general));
+    return entry;
 }
 
 LLVMValueRef entry_build_serial(LLVMValueRef flat, const char *name) {

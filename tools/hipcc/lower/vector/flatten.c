@@ -4,9 +4,12 @@
 #include "lower/cpu.h"
 #include "lower/order.h"
 #include "lower/reach.h"
+#include "lower/vector/sized.h"
 
 // Past this many instructions, vector code takes longer to compile than it is likely to save.
 #define MAX_FLAT_SIZE 40000
+// Past this many, a kernel has no hope of coming out short enough for a sized form.
+#define MAX_SIZED_SIZE 1500
 
 // Loops stay whole unless they can go altogether: a remainder loop would diverge. Nothing threads
 // jumps or widens counters, since the first hides joins and the second halves the lanes.
@@ -14,7 +17,8 @@ static const char before_unrolling[] =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(licm,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop-simplify)";
 static const char from_unrolling[] =
-    "function(loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,gvn<no-pre;no-load-pre>,sccp,"
+    "function(instsimplify,loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,gvn<no-pre;no-"
+    "load-pre>,sccp,"
     "instcombine<no-verify-fixpoint>,dse,simplifycfg,scalarizer,instsimplify,adce,lower-switch,"
     "loop-simplify,lcssa)";
 
@@ -109,10 +113,7 @@ static void inline_everything(const program *self, LLVMTargetMachineRef machine,
     target_run_passes(machine, self->module, "globaldce,always-inline,globaldce");
 }
 
-// Only a kernel that tells rows apart is likely to be launched with them.
-static bool may_span_rows(const kernel *entry) {
-    if (!(entry->info.flags & RH_KERNEL_USES_WARP) || LLVMGetSubprogram(entry->function) != NULL)
-        return false; // Two functions cannot share debug information.
+static bool tells_rows_apart(const kernel *entry) {
     EACH (LLVMValueRef, global, &entry->reach) {
         const list instructions = LLVMIsAFunction(global) ? ir_instructions(global) : (list){0};
         EACH (LLVMValueRef, instruction, &instructions) {
@@ -186,38 +187,86 @@ static void keep_barrier_loops(LLVMValueRef function) {
                     order_at(&order, order_at(&order, place->loop)->loop_end)->block));
 }
 
-list flatten_kernels(const program *self) {
+typedef struct {
+    bool is_wanted, spans_rows;
+    unsigned threads;
+    LLVMMetadataRef scope;
+} plan;
+
+// Only a kernel that tells rows apart is likely to be launched with them.
+static plan make_plan(const kernel *entry) {
+    plan made = {.is_wanted = !takes_function_address(entry),
+                 .scope = LLVMGetSubprogram(entry->function)};
+    if (made.scope != NULL) // Two functions cannot share debug information.
+        return made;
+    if (tells_rows_apart(entry))
+        made.spans_rows = (entry->info.flags & RH_KERNEL_USES_WARP) != 0;
+    else
+        made.threads = sized_guess(entry);
+    return made;
+}
+
+static flat_forms build_forms(const program *self, const kernel *entry, const plan *wanted,
+                              map *sizes) {
+    ir_make_internal(entry->function);
+    if (!wanted->is_wanted || flat_size(entry->function, sizes) == MAX_FLAT_SIZE)
+        return (flat_forms){0};
+    flat_forms made = {.by_rows = build_flat(self, entry), .threads = wanted->threads};
+    if (wanted->spans_rows)
+        made.across_rows = build_flat(self, entry);
+    if (wanted->threads != 0 && flat_size(entry->function, sizes) < MAX_SIZED_SIZE)
+        made.sized = build_flat(self, entry);
+    return made;
+}
+
+list flatten_functions(const flat_forms *forms) {
+    list functions = {0};
+    // A kernel has at most one of the last two.
+    LIST_ADD(&functions, forms->by_rows, forms->sized != NULL ? forms->sized : forms->across_rows);
+    return functions;
+}
+
+static void optimise(const program *self, LLVMTargetMachineRef machine, flat_forms *forms) {
+    target_run_passes(machine, self->module, before_unrolling);
+    for (size_t i = 0; i < self->kernels.count; i++) {
+        const list functions = flatten_functions(&forms[i]);
+        EACH (LLVMValueRef, function, &functions) {
+            if (function != forms[i].sized) {
+                keep_barrier_loops(function);
+                continue;
+            }
+            limit_parameter(function, FLAT_X, forms[i].threads);
+            forms[i].is_inside = sized_assume(function, forms[i].threads);
+        }
+    }
+    target_run_passes(machine, self->module, from_unrolling);
+}
+
+flat_forms *flatten_kernels(const program *self) {
     LLVMTargetMachineRef machine = target_x86("x86-64-v3", true);
     const size_t count = self->kernels.count;
-    bool *wanted = NEW(bool, 2 * count);
-    for (size_t i = 0; i < count; i++) {
-        wanted[i] = !takes_function_address(self->kernels.items[i]);
-        wanted[count + i] = wanted[i] && may_span_rows(self->kernels.items[i]);
-    }
+    plan *plans = NEW(plan, count);
+    for (size_t i = 0; i < count; i++)
+        plans[i] = make_plan(self->kernels.items[i]);
     cpu_prepare(self, machine);
     target_run_passes(machine, self->module, "function(sroa,early-cse,simplifycfg)");
     cpu_link(self, machine, NULL);
-    list flat = {0};
-    list scopes = {0};
+    flat_forms *forms = NEW(flat_forms, count);
+    list all = {0};
     map sizes = {0};
-    for (size_t i = 0; i < 2 * count; i++) {
-        const kernel *entry = self->kernels.items[i % count];
-        ir_make_internal(entry->function);
-        const bool fits = wanted[i] && flat_size(entry->function, &sizes) < MAX_FLAT_SIZE;
-        list_add(&flat, fits ? build_flat(self, entry) : NULL);
-        list_add(&scopes, LLVMGetSubprogram(entry->function));
+    for (size_t i = 0; i < count; i++) {
+        forms[i] = build_forms(self, self->kernels.items[i], &plans[i], &sizes);
+        const list functions = flatten_functions(&forms[i]);
+        list_extend(&all, &functions);
     }
-    inline_everything(self, machine, &flat);
-    for (size_t i = 0; i < flat.count; i++) {
-        if (flat.items[i] != NULL) {
-            LLVMSetSubprogram(flat.items[i], scopes.items[i]); // Its lines are the kernel's.
-            supply_indices(flat.items[i], i >= count);
+    inline_everything(self, machine, &all);
+    for (size_t i = 0; i < count; i++) {
+        const list functions = flatten_functions(&forms[i]);
+        EACH (LLVMValueRef, function, &functions) {
+            LLVMSetSubprogram(function, plans[i].scope); // Its lines are the kernel's.
+            supply_indices(function, function == forms[i].across_rows);
         }
     }
-    target_run_passes(machine, self->module, before_unrolling);
-    EACH (LLVMValueRef, function, &flat)
-        if (function != NULL)
-            keep_barrier_loops(function);
-    target_run_passes(machine, self->module, from_unrolling);
-    return flat;
+    optimise(self, machine, forms);
+    return forms;
 }

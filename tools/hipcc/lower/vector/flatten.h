@@ -9,9 +9,20 @@ enum { FLAT_BLOCK, FLAT_PARAMS, FLAT_X, FLAT_Y, FLAT_Z, FLAT_LANE, FLAT_PARAMETE
 // Clocks and sleeps, which one call does for a whole group.
 #define GROUP_CALLS "__rh_wall_clock __rh_sleep llvm.readcyclecounter"
 
-// For each kernel its flat function, or NULL if it is recursive, takes a function's address, or
-// would grow too large. Then, for each again, its form for warps that span rows, if it needs one.
-list flatten_kernels(const program *self);
+// A kernel's flat functions. It has none if it is recursive, takes a function's address, or would
+// grow too large.
+typedef struct {
+    LLVMValueRef by_rows;
+    LLVMValueRef across_rows; // For warps that span rows, if it may have those.
+    LLVMValueRef sized;       // For blocks of just `threads`, if that may pay.
+    LLVMValueRef is_inside;   // No flat function: it tells which of those blocks `sized` can run.
+    unsigned threads;
+} flat_forms;
+
+// Returns them for each kernel.
+flat_forms *flatten_kernels(const program *self);
+// Those that it has.
+list flatten_functions(const flat_forms *forms);
 
 // Says that the first two parameters, a block and packed parameters, never change.
 void flatten_mark_inputs(LLVMValueRef function);

@@ -167,11 +167,6 @@ static bool is_equality(LLVMIntPredicate predicate) {
     return predicate == LLVMIntEQ || predicate == LLVMIntNE;
 }
 
-static bool wants_less(LLVMIntPredicate predicate) {
-    return predicate == LLVMIntULT || predicate == LLVMIntULE || predicate == LLVMIntSLT ||
-           predicate == LLVMIntSLE;
-}
-
 static verdict judge_test(widener *self, index_test test) {
     extremes lanes = extremes_of(self, test.value);
     LLVMValueRef limit = values_get(self, test.limit, PART_BASE);
@@ -187,7 +182,7 @@ static verdict judge_test(widener *self, index_test test) {
         return test.predicate == LLVMIntEQ ? (verdict){never, apart} : (verdict){apart, never};
     }
     // Without a wrap, the lane that is likeliest to fail speaks for all; and so does the other.
-    const bool less = wants_less(test.predicate);
+    const bool less = ir_wants_less(test.predicate);
     LLVMValueRef worst =
         LLVMBuildICmp(builder, test.predicate, less ? lanes.high : lanes.low, limit, "");
     LLVMValueRef best =

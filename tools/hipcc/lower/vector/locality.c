@@ -77,8 +77,8 @@ static LLVMValueRef build_ahead(future when, LLVMValueRef value, unsigned depth)
     if (!moves)
         return value;
     LLVMValueRef guess = ir_build_like(value, adds ? LLVMAdd : opcode, operands);
-    if (opcode == LLVMAdd) // If that is not so, the guess is merely wrong.
-        LLVMSetNSW(guess, LLVMGetNSW(value));
+    if (adds) // If that is not so, the guess is merely wrong.
+        LLVMSetNSW(guess, opcode == LLVMOr || LLVMGetNSW(value));
     return guess;
 }
 

@@ -80,7 +80,8 @@ static LLVMValueRef load_plain(LLVMTypeRef type, LLVMValueRef address) {
 // straddles two stores has to wait until both are in the cache, which takes longer than the step.
 static bool may_straddle_stores(const widener *self, const bundle *what) {
     LLVMValueRef load = what->accesses[0];
-    if (self->isa != RH_ISA_AVX512 || !is_in_lane_order(what) || what->starts_line ||
+    if (self->isa != RH_ISA_AVX512 || !is_in_lane_order(what) ||
+        (what->grain | what->offset) % RH_CACHE_LINE == 0 ||
         LLVMGetAlignment(load) < sizeof(uint32_t) || what->size < sizeof(uint32_t))
         return false;
     if (LLVMGetVolatile(load))
@@ -125,8 +126,22 @@ static LLVMValueRef load_by_lines(widener *self, const stretch *all) {
     return reinterpret(LLVMBuildBitCast(builder, words, integers, ""), all->element);
 }
 
+// As two of the vectors that groups store, so that LLVM can take them straight from those stores.
+static LLVMValueRef load_by_groups(const stretch *all) {
+    LLVMTypeRef type = LLVMVectorType(all->element, all->count);
+    const uint64_t bytes = all->count * all->what->size;
+    const uint64_t skew = all->what->offset % bytes / all->what->size;
+    LLVMValueRef start = ir_offset(all->address, -(skew * all->what->size));
+    LLVMValueRef low = load_plain(type, start);
+    return values_shuffle(low, load_plain(type, ir_offset(start, bytes)), all->count,
+                          (unsigned)skew, 1);
+}
+
 static LLVMValueRef load_stretch(widener *self, const stretch *all, idle_memory idle) {
     LLVMTypeRef type = LLVMVectorType(all->element, all->count);
+    if (idle == IDLE_REWRITTEN && self->threads != 0 && is_in_lane_order(all->what) &&
+        all->what->grain >= all->count * all->what->size)
+        return load_by_groups(all);
     if (idle == IDLE_REWRITTEN && may_straddle_stores(self, all->what))
         return load_by_lines(self, all);
     if (idle != IDLE_MASKED)

@@ -8,6 +8,7 @@
 #include "lower/vector/flatten.h"
 #include "lower/vector/indices.h"
 #include "lower/vector/locals.h"
+#include "lower/vector/sized.h"
 #include "lower/vector/split.h"
 #include "lower/vector/suitable.h"
 
@@ -22,10 +23,9 @@ static const char before_split[] = "globaldce,function(mem2reg,sccp,instsimplify
 
 // Each round of inlining makes the next one's calls direct.
 static const char after_split[] =
-    "function(sroa),always-inline,always-inline,always-inline,globaldce,function(sroa,simplifycfg,"
-    "early-cse<memssa>,"
-    "instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,loop-mssa(loop-rotate,licm),loop("
-    "indvars),early-cse,"
+    "function(sroa),always-inline,always-inline,always-inline,globaldce,"
+    "function(sroa,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,"
+    "simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars),early-cse,dse,"
     "instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
 static const analysis *analyse(LLVMValueRef flat, unsigned lanes, map whole_locals) {
@@ -41,41 +41,45 @@ static void remark(const program *self, const kernel *entry, const char *objecti
                 ir_plain_name(entry->info.name), objection);
 }
 
-static void improve(LLVMValueRef flat) {
-    locality_improve(flat);
-    barriers_sink(flat);
-}
-
-static vector_source prepare(const program *self, const kernel *entry, LLVMValueRef by_rows,
-                             LLVMValueRef across_rows) {
-    const char *objection = by_rows == NULL
+static vector_source prepare(const program *self, const kernel *entry, flat_forms flat) {
+    const char *objection = flat.by_rows == NULL
                                 ? "it is recursive, very large, or uses function pointers"
-                                : suitable_objection(by_rows);
+                                : suitable_objection(flat.by_rows);
     if (objection != NULL) {
         remark(self, entry, objection);
         return (vector_source){0};
     }
     if (!(entry->info.flags & RH_KERNEL_USES_WARP) &&
-        suitable_is_slower(analyse(by_rows, NARROW_LANES, (map){0}))) {
+        suitable_is_slower(analyse(flat.by_rows, NARROW_LANES, (map){0}))) {
         remark(self, entry, "its loops would mostly gather");
-        return (vector_source){.by_rows = by_rows, .is_serial = true};
+        return (vector_source){.flat.by_rows = flat.by_rows, .is_serial = true};
     }
-    vector_source source = {.by_rows = by_rows, .is_for_short_grids = indices_bound_grid(by_rows)};
-    improve(by_rows);
-    if (across_rows != NULL && suitable_objection(across_rows) == NULL)
-        improve(source.across_rows = across_rows);
+    if (flat.across_rows != NULL && suitable_objection(flat.across_rows) != NULL)
+        flat.across_rows = NULL;
+    if (flat.sized != NULL &&
+        (suitable_objection(flat.sized) != NULL || !sized_pays(flat.sized, flat.threads)))
+        flat.sized = NULL;
+    const vector_source source = {flat, indices_bound_grid(flat.by_rows), false};
+    const list functions = flatten_functions(&flat);
+    EACH (LLVMValueRef, function, &functions) {
+        locality_improve(function);
+        if (function != flat.sized)
+            barriers_sink(function);
+    }
     return source;
 }
 
 const vector_source *vector_prepare(const program *self) {
-    const list flat = flatten_kernels(self);
-    const size_t count = self->kernels.count;
-    vector_source *sources = NEW(vector_source, count);
-    for (size_t i = 0; i < count; i++)
-        sources[i] = prepare(self, self->kernels.items[i], flat.items[i], flat.items[count + i]);
-    EACH (LLVMValueRef, function, &flat)
-        if (function != NULL)
+    const flat_forms *flat = flatten_kernels(self);
+    vector_source *sources = NEW(vector_source, self->kernels.count);
+    for (size_t i = 0; i < self->kernels.count; i++) {
+        sources[i] = prepare(self, self->kernels.items[i], flat[i]);
+        const list functions = flatten_functions(&flat[i]);
+        EACH (LLVMValueRef, function, &functions)
             ir_make_internal(function); // Those that a form does not use go.
+        if (flat[i].is_inside != NULL)
+            ir_make_internal(flat[i].is_inside);
+    }
     return sources;
 }
 
@@ -103,25 +107,30 @@ static void rewrite(widener *out, LLVMValueRef flat) {
     out->bundles = bundles_form(analyse(flat, out->lanes, locals));
     out->facts = analyse(flat, out->lanes, locals);
     out->together = together_analyse(flat);
+    if (out->threads != 0) // Its frames turn into registers anyway.
+        out->together.common = (map){0};
     out->pending = pending_find(out->facts);
 }
 
-static widener *widen(const program *self, const kernel *entry, const vector_source *source,
-                      vector_form form) {
-    const bool across = form == FORM_RAGGED && source->across_rows != NULL;
-    LLVMValueRef flat = across ? source->across_rows : source->by_rows;
+static rh_cut choose_cut(const flat_forms *forms, LLVMValueRef flat, vector_form form) {
+    if (flat == forms->across_rows)
+        return RH_CUT_BLOCK;
+    return form == FORM_RAGGED || has_rows(flat) ? RH_CUT_ROWS : RH_CUT_ONE_ROW;
+}
+
+static widener *widen(const program *self, const kernel *entry, const flat_forms *forms,
+                      LLVMValueRef flat, vector_form form) {
     widener *out = NEW(widener, 1);
     *out = (widener){.module = self->module,
                      .isa = form == FORM_AVX512 ? RH_ISA_AVX512 : RH_ISA_AVX2,
                      .is_whole = form != FORM_RAGGED,
-                     .cut = across                                  ? RH_CUT_BLOCK
-                            : form == FORM_RAGGED || has_rows(flat) ? RH_CUT_ROWS
-                                                                    : RH_CUT_ONE_ROW,
+                     .cut = choose_cut(forms, flat, form),
+                     .threads = flat == forms->sized ? forms->threads : 0,
                      .frame_alignment = RH_CACHE_LINE,
                      .lanes = choose_lanes(self, entry, flat, form)};
     rewrite(out, flat);
-    out->skips_idle =
-        out->cut == RH_CUT_ONE_ROW && out->together.holds && !out->together.may_thin_out;
+    out->skips_idle = out->cut == RH_CUT_ONE_ROW && out->threads == 0 && out->together.holds &&
+                      !out->together.may_thin_out;
     LLVMTypeRef pointer = ir_pointer_type();
     LLVMTypeRef number = LLVMInt32Type();
     LLVMTypeRef types[] = {pointer, pointer,         pointer, number,  number,
@@ -136,19 +145,17 @@ static widener *widen(const program *self, const kernel *entry, const vector_sou
     return out;
 }
 
-static LLVMValueRef finish(const kernel *entry, const vector_source *source, widener *out,
-                           map *scopes) {
+static LLVMValueRef finish(const char *name, widener *out, map *scopes, rh_vector_kernel *facts) {
     const list states = split_at_barriers(out);
     out->frame_bytes = rh_round_up(out->frame_bytes, out->frame_alignment);
-    LLVMValueRef function = entry_build(out, entry->info.name, &states);
+    LLVMValueRef function = entry_build(out, name, &states);
     ir_make_internal(out->step);
     map_put(scopes, function, LLVMGetSubprogram(out->step));
-    return image_vector_kernel(function,
-                               (rh_vector_kernel){.frame_bytes = (uint32_t)out->frame_bytes,
-                                                  .lanes = (uint8_t)out->lanes,
-                                                  .is_for_short_grids = source->is_for_short_grids,
-                                                  .cut = (uint8_t)out->cut,
-                                                  .pauses = entry_pauses(out, &states)});
+    facts->frame_bytes = (uint32_t)out->frame_bytes;
+    facts->lanes = (uint8_t)out->lanes;
+    facts->cut = (uint8_t)out->cut;
+    facts->pauses = entry_pauses(out, &states);
+    return function;
 }
 
 // It has no use for groups, so any size will do for them.
@@ -161,28 +168,60 @@ static LLVMValueRef finish_serial(const kernel *entry, LLVMValueRef flat, map *s
                                (rh_vector_kernel){.lanes = RH_MAX_WARP_LANES, .cut = RH_CUT_BLOCK});
 }
 
+// What one kernel has in the form at hand.
+typedef struct {
+    LLVMValueRef serial;
+    widener *general, *sized;
+} draft;
+
+// Functions that are needed later must outlast the passes before the split.
+static draft start(const program *self, const kernel *entry, const vector_source *source,
+                   vector_form form) {
+    const flat_forms *flat = &source->flat;
+    draft made = {0};
+    if (source->is_serial && form == FORM_RAGGED)
+        LLVMSetLinkage(made.serial = flat->by_rows, LLVMExternalLinkage);
+    if (source->is_serial || flat->by_rows == NULL)
+        return made;
+    const bool is_across = form == FORM_RAGGED && flat->across_rows != NULL;
+    made.general = widen(self, entry, flat, is_across ? flat->across_rows : flat->by_rows, form);
+    // Only AVX-512 has the registers for it.
+    if (form == FORM_AVX512 && flat->sized != NULL && made.general->skips_idle) {
+        made.sized = widen(self, entry, flat, flat->sized, form);
+        LLVMSetLinkage(flat->is_inside, LLVMExternalLinkage);
+    }
+    return made;
+}
+
+static LLVMValueRef finish_row(const kernel *entry, const vector_source *source, draft made,
+                               map *scopes) {
+    if (made.serial != NULL)
+        return finish_serial(entry, made.serial, scopes);
+    rh_vector_kernel facts = {.is_for_short_grids = source->is_for_short_grids};
+    LLVMValueRef function =
+        made.general != NULL ? finish(entry->info.name, made.general, scopes, &facts) : NULL;
+    if (made.sized != NULL) {
+        LLVMValueRef sized = finish(text_format("%s.sized", entry->info.name), made.sized, scopes,
+                                    &(rh_vector_kernel){0});
+        function = entry_build_choice(text_format("%s.either", entry->info.name), &source->flat,
+                                      sized, function);
+    }
+    return image_vector_kernel(function, facts);
+}
+
 void vector_write_object(const program *self, const vector_source *sources, vector_form form,
                          const char *path) {
     LLVMTargetMachineRef machine =
         target_x86(form == FORM_AVX512 ? "x86-64-v4" : "x86-64-v3", true);
     const size_t count = self->kernels.count;
-    widener **widened = NEW(widener *, count);
-    LLVMValueRef *serial = NEW(LLVMValueRef, count);
-    for (size_t i = 0; i < count; i++) {
-        if (sources[i].is_serial && form == FORM_RAGGED)
-            LLVMSetLinkage(serial[i] = sources[i].by_rows, LLVMExternalLinkage);
-        else if (!sources[i].is_serial && sources[i].by_rows != NULL)
-            widened[i] = widen(self, self->kernels.items[i], &sources[i], form);
-    }
+    draft *drafts = NEW(draft, count);
+    for (size_t i = 0; i < count; i++)
+        drafts[i] = start(self, self->kernels.items[i], &sources[i], form);
     target_run_passes(machine, self->module, before_split);
     list rows = {0};
     map scopes = {0};
-    for (size_t i = 0; i < count; i++) {
-        const kernel *entry = self->kernels.items[i];
-        list_add(&rows, widened[i] != NULL  ? finish(entry, &sources[i], widened[i], &scopes)
-                        : serial[i] != NULL ? finish_serial(entry, serial[i], &scopes)
-                                            : image_vector_kernel(NULL, (rh_vector_kernel){0}));
-    }
+    for (size_t i = 0; i < count; i++)
+        list_add(&rows, finish_row(self->kernels.items[i], &sources[i], drafts[i], &scopes));
     image_define_vectors(self, self->module, form, &rows);
     library_link(self->module, LIBRARY_CPU_GROUPS);
     target_adopt(machine, self->module);

@@ -2,6 +2,7 @@
 // that are active. The steps, each in a file of its own:
 //
 //   flatten    makes each kernel one optimised function, still for a single thread;
+//   sized      picks the size of block for which a short kernel gets a form of its own;
 //   suitable   leaves to the other route what this one cannot do;
 //   locality   fetches data ahead, and has groups take turns in grid-stride loops;
 //   barriers   moves each barrier down to the code that needs it;
@@ -14,11 +15,10 @@
 #pragma once
 
 #include "lower/image.h"
+#include "lower/vector/flatten.h"
 
-// A kernel's flat functions. One that it lacks is NULL.
 typedef struct {
-    LLVMValueRef by_rows;
-    LLVMValueRef across_rows; // For warps that span rows.
+    flat_forms flat; // Those that are fit to use.
     bool is_for_short_grids;
     bool is_serial; // A plain loop over its threads beats vectors.
 } vector_source;

@@ -43,8 +43,9 @@ typedef struct {
     rh_vector_isa isa;
     unsigned lanes;
     rh_cut cut;
-    bool is_whole;   // Every group has all its lanes.
-    bool skips_idle; // A sweep ends at the first of the groups that have nothing to do.
+    unsigned threads; // In a block, for a sized form. Otherwise 0.
+    bool is_whole;    // Every group has all its lanes.
+    bool skips_idle;  // A sweep ends at the first of the groups that have nothing to do.
     map bundles;
     pending_plan pending;
     LLVMValueRef step;
