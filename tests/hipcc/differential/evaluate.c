@@ -81,6 +81,16 @@ static unsigned folded_mask(const operands *all, unsigned index, unsigned modulu
     return folded;
 }
 
+static unsigned sum_if_whole(const operands *all, unsigned first) {
+    unsigned sum = 0;
+    for (unsigned i = first; i < first + run.warp_size; i++) {
+        if (!all->active.has[i])
+            return 0;
+        sum += all->a[i];
+    }
+    return sum;
+}
+
 static unsigned count_odd(const operands *all) {
     unsigned count = 0;
     for (unsigned i = 0; i < run.count; i++)
@@ -141,6 +151,10 @@ static unsigned apply(const step *what, const operands *all, unsigned index) {
         return from_lane(all, index, b % run.warp_size);
     case STEP_SHUFFLE_DOWN:
         return from_lane(all, index, lane % 16 + b % 8 < 16 ? lane + b % 8 : lane);
+    case STEP_WARP_SUM:
+        if (lane == (what->form % 2 == 0 ? 0 : what->form % run.warp_size))
+            run.out[run.total + run.block * run.count + index] += sum_if_whole(all, index - lane);
+        return 0;
     case STEP_BALLOT:
         return folded_mask(all, index, 2, 1);
     case STEP_MATCH:

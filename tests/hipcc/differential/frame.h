@@ -139,6 +139,16 @@ inline __device__ unsigned shuffle_down(unsigned value, unsigned delta) {
                      __shfl_down(value, delta % 8, 16));
 }
 
+inline __device__ void store_warp_sum(const Thread &t, unsigned value, unsigned form) {
+    if (__popcll(__activemask()) != warpSize)
+        return;
+    for (unsigned distance = warpSize / 2; distance > 0; distance /= 2)
+        value += form % 2 == 0 ? __shfl_down(value, distance) : __shfl_xor(value, distance);
+    const unsigned reader = form % 2 == 0 ? 0 : form % warpSize;
+    if (__lane_id() == reader)
+        t.stored[t.global - __lane_id() + reader] += value;
+}
+
 inline bool differs(void (*kernel)(Buffers, unsigned), unsigned seed, dim3 block, unsigned blocks,
                     unsigned argument, unsigned long long expected) {
     const unsigned threads = block.x * block.y * blocks;

@@ -199,7 +199,7 @@ static const step *short_body(void) {
     step *first = bounds_test(&inner);
     step *opening = make_step(STEP_BARRIER);
     step *narrowing = make_step(STEP_NARROWING);
-    step *last = make_step(state.with_warps ? STEP_SHUFFLE_DOWN : STEP_PEEK);
+    step *last = make_step(state.with_warps ? STEP_WARP_SUM : STEP_PEEK);
     fill_narrowing(&inner, narrowing);
     narrowing->a = constant(below(4));
     last->a = any_term(&inner, 0, false);

@@ -49,6 +49,7 @@ static const char *const forms[STEP_KINDS] = {
     [STEP_COUNT] = "V += __syncthreads_count(A & 1);\n",
     [STEP_SHUFFLE] = "V += shuffle(A, B);\n",
     [STEP_SHUFFLE_DOWN] = "V += shuffle_down(A, B);\n",
+    [STEP_WARP_SUM] = "store_warp_sum(t, A, N);\n",
     [STEP_BALLOT] = "V += fold(__ballot(A & 1));\n",
     [STEP_MATCH] = "V += fold(__match_any(A % 3));\n",
 };

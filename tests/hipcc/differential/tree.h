@@ -54,6 +54,7 @@ typedef enum {
     STEP_COUNT,
     STEP_SHUFFLE,
     STEP_SHUFFLE_DOWN,
+    STEP_WARP_SUM, // Which only one lane reads.
     STEP_BALLOT,
     STEP_MATCH,
     STEP_KINDS,

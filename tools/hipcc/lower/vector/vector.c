@@ -4,6 +4,7 @@
 #include "lower/library.h"
 #include "lower/target.h"
 #include "lower/vector/barriers.h"
+#include "lower/vector/demand.h"
 #include "lower/vector/entry.h"
 #include "lower/vector/flatten.h"
 #include "lower/vector/indices.h"
@@ -226,6 +227,7 @@ void vector_write_object(const program *self, const vector_source *sources, vect
     library_link(self->module, LIBRARY_CPU_GROUPS);
     target_adopt(machine, self->module);
     target_run_passes(machine, self->module, after_split);
+    demand_trim_shuffles(self->module);
     EACH (LLVMValueRef, function, &scopes.keys)
         LLVMSetSubprogram(function, map_get(&scopes, function)); // Its lines are the step's.
     target_write_object(machine, self->module, path);

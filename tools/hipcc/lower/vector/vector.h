@@ -11,7 +11,8 @@
 //   indices    rewrites the indices that might wrap around into ones that cannot;
 //   bundles    brings together the accesses to the fields of one record;
 //   control    widens the blocks in program order, using arithmetic, memory and calls;
-//   split      cuts the result at its barriers, so that a loop over groups can run each piece.
+//   split      cuts the result at its barriers, so that a loop over groups can run each piece;
+//   demand     trims the shuffles of what comes out to the lanes that are read.
 #pragma once
 
 #include "lower/image.h"
