@@ -20,6 +20,41 @@ __global__ void reduce_in_lockstep(int *out) {
         out[blockIdx.x] = v[0];
 }
 
+// The threads that have nothing to do come first, so later groups still have to run.
+__global__ void work_at_far_end(int *out, int rounds) {
+    __shared__ int cells[256];
+    cells[threadIdx.x] = 0;
+    for (int round = 1; round <= rounds; round++) {
+        __syncthreads();
+        if (threadIdx.x >= 70U * round)
+            cells[threadIdx.x]++;
+    }
+    __syncthreads();
+    out[threadIdx.x] = cells[255 - threadIdx.x];
+}
+
+// It has a form for blocks of 128 threads that lie wholly inside the data.
+__global__ void sum_up_to(int *out, int end) {
+    __shared__ int cells[128];
+    const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+    cells[threadIdx.x] = i < end ? i : 0;
+    for (unsigned n = blockDim.x / 2; n > 0; n /= 2) {
+        __syncthreads();
+        if (threadIdx.x < n)
+            cells[threadIdx.x] += cells[threadIdx.x + n];
+    }
+    if (threadIdx.x == 0)
+        out[blockIdx.x] = cells[0];
+}
+
+static void check_idle_threads() {
+    const auto counts = run(work_at_far_end, 1, 256, 256, 3);
+    for (size_t i = 0; i < counts.size(); i++)
+        EXPECT(counts[i] == static_cast<int>(255 - i) / 70);
+    EXPECT(run(sum_up_to, 3, 128, 3, 255) == (std::vector<int>{127 * 64, 127 * 191, 0}));
+    EXPECT(run(sum_up_to, 2, 64, 2, 65) == (std::vector<int>{63 * 32, 64}));
+}
+
 // The first warp waits for the last, with no barrier.
 __global__ void wait_for_later_warp(int *out) {
     if (threadIdx.x == 0) {
@@ -287,6 +322,7 @@ static void check_wrapping_index() {
 
 int main() {
     check_waiting();
+    check_idle_threads();
     check_variables();
     check_claims();
     check_sums<int>();

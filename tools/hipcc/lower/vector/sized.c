@@ -18,21 +18,30 @@ static bool is_plausible(uint64_t threads) {
            threads % THREADS_UNIT == 0;
 }
 
-// A shared array mostly has an element for each thread, or a few for each warp.
+static unsigned plausible_length(LLVMValueRef global) {
+    LLVMTypeRef type = LLVMGlobalGetValueType(global);
+    const bool fits = ir_space(global) == SPACE_SHARED &&
+                      LLVMGetTypeKind(type) == LLVMArrayTypeKind &&
+                      is_plausible(LLVMGetArrayLength2(type));
+    return fits ? (unsigned)LLVMGetArrayLength2(type) : UINT32_MAX;
+}
+
+// A shared array mostly has an element or two for each thread, or one for each warp.
 unsigned sized_guess(const kernel *entry) {
-    unsigned threads = is_plausible(entry->info.max_threads) ? entry->info.max_threads : 0;
+    unsigned shortest = UINT32_MAX;
     bool has_barrier = false;
     EACH (LLVMValueRef, global, &entry->reach) {
         const index_variable *index = program_index_variable(global);
         if (index != NULL && index->block_offset == offsetof(rh_block, grid_size))
             return 0; // A grid-stride loop would remain.
         has_barrier |= text_equals(ir_name(global), "__rh_barrier");
-        LLVMTypeRef type = LLVMGlobalGetValueType(global);
-        if (threads == 0 && ir_space(global) == SPACE_SHARED &&
-            LLVMGetTypeKind(type) == LLVMArrayTypeKind && is_plausible(LLVMGetArrayLength2(type)))
-            threads = (unsigned)LLVMGetArrayLength2(type);
+        shortest = (unsigned)rh_min(shortest, plausible_length(global));
     }
-    return !has_barrier ? 0 : threads != 0 ? threads : USUAL_THREADS;
+    if (!has_barrier)
+        return 0;
+    if (is_plausible(entry->info.max_threads))
+        return entry->info.max_threads;
+    return shortest != UINT32_MAX ? shortest : USUAL_THREADS;
 }
 
 // What an expression is made of.
