@@ -24,7 +24,7 @@ static bool is_lanewise(LLVMValueRef user, LLVMValueRef operand) {
 static uint64_t lanes_read(map *known, LLVMValueRef value, unsigned depth);
 
 static uint64_t read_by_shuffle(LLVMValueRef shuffle, uint64_t wanted, LLVMValueRef operand) {
-    const unsigned count = lanes_of(operand);
+    const unsigned count = LLVMGetVectorSize(LLVMTypeOf(operand));
     uint64_t read = 0;
     for (unsigned i = 0; i < lanes_of(shuffle); i++) {
         const int source = LLVMGetMaskValue(shuffle, i);
