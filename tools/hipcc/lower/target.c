@@ -66,8 +66,9 @@ LLVMTargetMachineRef target_ptx(bool optimise) {
 }
 
 LLVMTargetMachineRef target_x86(const char *processor, bool optimise) {
-    // Without this, AVX2's masked gather becomes a branch for each lane.
-    return create("x86_64-pc-linux-gnu", processor, "+fast-gather", optimise);
+    // Without the first, AVX2's masked gather becomes a branch for each lane. And `inc` on memory
+    // is slower than `add`, which a histogram shows.
+    return create("x86_64-pc-linux-gnu", processor, "+fast-gather,+slow-incdec", optimise);
 }
 
 void target_adopt(LLVMTargetMachineRef machine, LLVMModuleRef module) {
