@@ -35,7 +35,7 @@ typedef struct {
     atomic_uint copying;   // Lanes with a copy kernel.
     atomic_uint held_idle; // While this is not 0, stalling work waits to be submitted.
     atomic_size_t snapshot_bytes;
-    atomic_uint long_downloads; // Under way. Staging memory has room for one deep ring.
+    atomic_uint long_downloads; // Under way. Staging memory has room for one large ring.
     atomic_size_t missed_bytes; // Copied while staging memory was cold.
     rh_timer warming_timer;
     rh_timer flush_timer;

@@ -15,6 +15,11 @@
 #define LEAST_SEGMENTS 4
 #define SMALLEST_SEGMENT (256 * RH_KIB)
 #define LARGEST_SEGMENT (2 * RH_MIB)
+// Fewer gaps on the link, for a download that has threads enough to be bound by it.
+#define LONG_SEGMENT (4 * RH_MIB)
+#define LEAST_SEGMENTS_OF_LONG 12
+#define SMALLEST_TAPERED (512 * RH_KIB)
+#define SHALLOW_RING 4
 
 // The driver moves these in the 2 ms that pinning staging memory and starting the workers take. A
 // first download often meets untouched pages, over which it is four times slower.
@@ -83,15 +88,21 @@ rh_lines rh_upload_lines(const rh_staging_facts *facts, size_t backlog) {
     return facts->bytes >= LEAST_STREAMED_UPLOAD ? RH_LINES_STREAMED : RH_LINES_CACHED;
 }
 
-size_t rh_download_ring(const rh_staging_facts *facts) {
+rh_download_plan rh_download_plan_for(const rh_staging_facts *facts, bool only) {
+    rh_download_plan plan = {SHALLOW_RING, rh_segment_bytes(facts->bytes), false};
     const size_t ring_bytes = facts->threads * RING_BYTES_A_THREAD;
     const size_t ring = rh_divide_up(ring_bytes, LARGEST_SEGMENT) + 1; // One is being written.
-    const bool pays =
-        ring > RH_SHALLOW_RING && ring <= RH_DEEPEST_RING && facts->bytes >= 2 * ring_bytes;
-    return pays ? ring : RH_SHALLOW_RING;
+    if (only && ring <= RH_DEEPEST_RING && facts->bytes >= 2 * ring_bytes) {
+        plan.ring = rh_max(ring, SHALLOW_RING);
+        return plan;
+    }
+    plan.demotes = facts->can_demote && facts->threads >= THREADS_TO_DEMOTE_DOWNLOAD &&
+                   facts->bytes >= LEAST_DEMOTED_DOWNLOAD;
+    if (only && ring > RH_DEEPEST_RING && facts->bytes >= LEAST_SEGMENTS_OF_LONG * LONG_SEGMENT)
+        plan.segment_bytes = LONG_SEGMENT;
+    return plan;
 }
 
-bool rh_download_demotes(const rh_staging_facts *facts, size_t ring) {
-    return facts->can_demote && facts->threads >= THREADS_TO_DEMOTE_DOWNLOAD &&
-           facts->bytes >= LEAST_DEMOTED_DOWNLOAD && ring == RH_SHALLOW_RING;
+size_t rh_tapered_bytes(size_t segment_bytes, size_t left) {
+    return rh_min(segment_bytes, rh_max(rh_round_up(left / 2, RH_PAGE_BYTES), SMALLEST_TAPERED));
 }

@@ -64,10 +64,15 @@ typedef struct {
 // Where an upload leaves the lines that it packs, with `backlog` bytes waiting for the link.
 rh_lines rh_upload_lines(const rh_staging_facts *facts, size_t backlog);
 
-#define RH_SHALLOW_RING 4
 #define RH_DEEPEST_RING 16
 
-// How many segments a download cycles through, if it may have as many as it likes.
-size_t rh_download_ring(const rh_staging_facts *facts);
-// Whether it demotes the lines that it has unpacked.
-bool rh_download_demotes(const rh_staging_facts *facts, size_t ring);
+typedef struct {
+    size_t ring; // How many segments it cycles through.
+    size_t segment_bytes;
+    bool demotes; // The lines that it has unpacked.
+} rh_download_plan;
+
+// Staging memory has room for a large ring only while the download is its device's `only` one.
+rh_download_plan rh_download_plan_for(const rh_staging_facts *facts, bool only);
+// Nothing overlaps the unpacking of a download's last segment, so the segments shrink before it.
+size_t rh_tapered_bytes(size_t segment_bytes, size_t left);

@@ -36,8 +36,7 @@ static rh_staging_facts facts_of(const transfer *whole, rh_bulk_plan plan) {
     return (rh_staging_facts){whole->bytes, plan.threads, rh_host_demotes_lines()};
 }
 
-static void next_segment(transfer *whole, segment *out) {
-    const size_t wanted = rh_segment_bytes(whole->bytes);
+static void next_segment(transfer *whole, size_t wanted, segment *out) {
     size_t most = wanted;
     do {
         out->part = rh_box_part(whole->box, whole->offset, most);
@@ -102,7 +101,7 @@ static bool share_lease(transfer *whole, segment *out) {
 
 static void start_packing(transfer *whole, segment *out) {
     if (whole->bytes > LARGEST_SHARING_UPLOAD || !share_lease(whole, out))
-        next_segment(whole, out);
+        next_segment(whole, rh_segment_bytes(whole->bytes), out);
     if (out->lease == NULL)
         return;
     const rh_box box = inward(out);
@@ -142,9 +141,9 @@ rh_status rh_copy_upload(rh_lane *lane, const rh_box *box, rh_reach reach) {
     return send_packed(&whole, &segments[current], status);
 }
 
-static rh_status request_segment(transfer *whole, segment *out) {
+static rh_status request_segment(transfer *whole, size_t segment_bytes, segment *out) {
     rh_lane *lane = whole->lane;
-    next_segment(whole, out);
+    next_segment(whole, rh_tapered_bytes(segment_bytes, whole->bytes - whole->offset), out);
     out->ticket = 0;
     if (out->lease == NULL)
         return copy_unstaged(lane, &out->part);
@@ -160,7 +159,7 @@ static rh_status request_segment(transfer *whole, segment *out) {
     return status;
 }
 
-static rh_status start_unpacking(const transfer *whole, segment *own, size_t depth) {
+static rh_status start_unpacking(const transfer *whole, segment *own, bool demotes) {
     if (own->lease == NULL)
         return RH_OK;
     if (rh_box_is_linear(whole->box))
@@ -168,8 +167,7 @@ static rh_status start_unpacking(const transfer *whole, segment *own, size_t dep
     RH_TRY(rh_lane_wait(whole->lane, own->ticket));
     const rh_box box = outward(own);
     rh_bulk_plan plan = rh_bulk_plan_part(whole->box);
-    const rh_staging_facts facts = facts_of(whole, plan);
-    if (rh_download_demotes(&facts, depth))
+    if (demotes)
         plan.lines = RH_LINES_SRC_DEMOTED;
     rh_bulk_start(&own->bulk, &box, plan);
     return RH_OK;
@@ -181,7 +179,9 @@ static void finish_unpacking(segment *own, bool device_done) {
         (device_done ? rh_lease_end : rh_lease_end_after_work)(own->lease);
 }
 
-static rh_status download(transfer *whole, size_t depth) {
+static rh_status download(transfer *whole, bool only) {
+    const rh_staging_facts facts = facts_of(whole, rh_bulk_plan_part(whole->box));
+    const rh_download_plan plan = rh_download_plan_for(&facts, only);
     segment ring[RH_DEEPEST_RING];
     size_t requested = 0;
     size_t started = 0;
@@ -189,11 +189,12 @@ static rh_status download(transfer *whole, size_t depth) {
     rh_status status = RH_OK;
     while (status == RH_OK && (whole->offset < whole->bytes || started < requested)) {
         if (started == requested ||
-            (whole->offset < whole->bytes && requested - finished < depth)) {
-            status = request_segment(whole, &ring[requested++ % RH_COUNT(ring)]);
+            (whole->offset < whole->bytes && requested - finished < plan.ring)) {
+            status =
+                request_segment(whole, plan.segment_bytes, &ring[requested++ % RH_COUNT(ring)]);
             continue;
         }
-        status = start_unpacking(whole, &ring[started++ % RH_COUNT(ring)], depth);
+        status = start_unpacking(whole, &ring[started++ % RH_COUNT(ring)], plan.demotes);
         if (started - finished > 1)
             finish_unpacking(&ring[finished++ % RH_COUNT(ring)], true);
     }
@@ -205,12 +206,10 @@ static rh_status download(transfer *whole, size_t depth) {
 rh_status rh_copy_download(rh_lane *lane, const rh_box *box, rh_reach reach) {
     transfer whole = start_transfer(lane, box, reach);
     if (whole.bytes <= RH_UNWAITED_BYTES)
-        return download(&whole, RH_SHALLOW_RING);
+        return download(&whole, false);
     // Other lanes need the staging memory that this one would hold for the length of its stall.
     RH_TRY(rh_lane_wait(lane, lane->last_stall));
-    const rh_staging_facts facts = facts_of(&whole, rh_bulk_plan_part(box));
-    const bool alone = lane->lanes->long_downloads++ == 0;
-    const rh_status status = download(&whole, alone ? rh_download_ring(&facts) : RH_SHALLOW_RING);
+    const rh_status status = download(&whole, lane->lanes->long_downloads++ == 0);
     lane->lanes->long_downloads--;
     return status;
 }

@@ -1,7 +1,10 @@
 #include "copy/staging.h"
 
+#include "base/clock.h"
+#include "base/wait.h"
 #include "copy/plan.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 // Taking memory back this often lets a series of small uploads stay within the caches.
@@ -10,13 +13,22 @@
 // A program that copies less than this never repays the pinning. Any copy counts for a sixteenth.
 #define WARMING_BYTES (256 * RH_KIB)
 #define LEAST_MISSED_BYTES (WARMING_BYTES / 16)
+#define LONGEST_WARMING (5 * RH_MILLISECOND)
 
 static char *take_block(const rh_lanes *lanes, size_t bytes) {
     rh_allocation block = {.size = bytes, .kind = RH_MEM_PINNED, .origin = RH_ORIGIN_FREED};
     return rh_heap_alloc(lanes->staging, &block) == RH_OK ? block.base : NULL;
 }
 
+static bool is_warming(const rh_lanes *lanes) {
+    return lanes->missed_bytes >= WARMING_BYTES;
+}
+
 rh_lease *rh_lease_take(rh_lane *lane, size_t bytes) {
+    // Pinning more beside it would take longer than waiting.
+    rh_spin spin = {.nanoseconds = LONGEST_WARMING};
+    while (is_warming(lane->lanes) && rh_spin_again(&spin))
+        sched_yield();
     rh_lease *taken = malloc(sizeof *taken);
     char *block = taken != NULL ? take_block(lane->lanes, bytes) : NULL;
     if (block == NULL) {
@@ -71,7 +83,7 @@ rh_lease *rh_lease_share(rh_lane *lane, size_t bytes) {
 }
 
 bool rh_staging_is_cold(const rh_lanes *lanes) {
-    return lanes->missed_bytes >= WARMING_BYTES || rh_heap_reserved(lanes->staging) == 0;
+    return is_warming(lanes) || rh_heap_reserved(lanes->staging) == 0;
 }
 
 void rh_lanes_warm_staging(rh_timer *timer) {

@@ -1,5 +1,6 @@
 // The planner's choice of route, carrier and segment.
 #include "copy/plan.h"
+#include "base/util.h"
 #include "support/test.h"
 
 #define DEVICE RH_MEM_DEVICE
@@ -92,12 +93,28 @@ RH_TEST(an_upload_demotes_only_while_many_threads_are_ahead_of_the_link) {
 
 RH_TEST(a_download_either_outruns_the_cores_caches_or_demotes) {
     for (uint32_t threads = 1; threads <= 256; threads++) {
-        const rh_staging_facts large = {GIB, threads, true};
-        const size_t ring = rh_download_ring(&large);
-        const bool outruns = ring * rh_segment_bytes(GIB) > threads * (3 * MIB);
-        RH_EXPECT(ring <= RH_DEEPEST_RING && outruns != rh_download_demotes(&large, ring),
-                  "%u threads have a ring of %zu", threads, ring);
-        RH_EXPECT(rh_download_ring(&(rh_staging_facts){8 * MIB, threads, true}) == RH_SHALLOW_RING,
-                  "a short download takes a deep ring with %u threads", threads);
+        const rh_download_plan plan =
+            rh_download_plan_for(&(rh_staging_facts){GIB, threads, true}, true);
+        const bool outruns = plan.ring * plan.segment_bytes > threads * (3 * MIB);
+        RH_EXPECT(plan.ring <= RH_DEEPEST_RING && outruns != plan.demotes,
+                  "%u threads have a ring of %zu", threads, plan.ring);
     }
+}
+
+RH_TEST(short_downloads_and_those_beside_others_take_little_staging_memory) {
+    for (uint32_t threads = 1; threads <= 256; threads++) {
+        const rh_download_plan plans[] = {
+            rh_download_plan_for(&(rh_staging_facts){8 * MIB, threads, true}, true),
+            rh_download_plan_for(&(rh_staging_facts){GIB, threads, true}, false)};
+        for (size_t i = 0; i < RH_COUNT(plans); i++)
+            RH_EXPECT(plans[i].ring * plans[i].segment_bytes <= 8 * MIB, "%u threads", threads);
+    }
+}
+
+RH_TEST(a_downloads_last_segment_is_small) {
+    size_t count = 0;
+    size_t last = 0;
+    for (size_t left = 64 * MIB + 1; left > 0; left -= last, count++)
+        last = rh_min(rh_tapered_bytes(4 * MIB, left), left);
+    RH_EXPECT(last <= MIB / 2 && count <= 20, "%zu segments, the last of %zu bytes", count, last);
 }
