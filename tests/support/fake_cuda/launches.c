@@ -2,6 +2,7 @@
 #include "support/fake_cuda/modules.h"
 
 #include "backend/cuda/kernels.h"
+#include "kernel/fault.h"
 
 #include <stdalign.h>
 #include <string.h>
@@ -40,6 +41,7 @@ static CUresult run(fake_work *work, fake_device *device) {
               FAKE_ILLEGAL_ADDRESS);
     const bool fills = rh_volume(launch->shape.grid) >= resident_blocks(function, &launch->shape);
     rh_status status = RH_OK;
+    rh_fault_take_first();
     fake_compute_begin(device, fills);
     if (function->own != NULL)
         fake_own_kernel_run(function->own, &launch->shape, launch->params);
