@@ -66,6 +66,14 @@ __global__ void wait_for_later_warp(int *out) {
     }
 }
 
+// Each warp waits for its number to come up, and the last has the first.
+__global__ void wait_for_ticket(int *out) {
+    const int ticket = static_cast<int>((blockDim.x - 1 - threadIdx.x) / 64);
+    if (threadIdx.x % 64 == 0)
+        while (atomicCAS(out, ticket, ticket + 1) != ticket)
+            continue;
+}
+
 __global__ void take_lock(int *out) {
     for (bool done = false; !done;) {
         if (atomicCAS(&out[0], 0, 1) == 0) {
@@ -280,6 +288,7 @@ static void check_large_shared() {
 static void check_waiting() {
     EXPECT(run(reduce_in_lockstep, 3, 128, 3) == std::vector<int>(3, 127 * 128 * 255 / 6));
     EXPECT(run(wait_for_later_warp, 1, 256, 2)[1] == 7);
+    EXPECT(run(wait_for_ticket, 1, 256, 1)[0] == 4);
     EXPECT(run(take_lock, 3, 70, 2)[1] == 210);
     EXPECT(run(read_from_returned, 1, 40, 20)[19] == 39);
     EXPECT(run(share_through_restrict, 1, 96, 96)[95] == 1095);

@@ -39,10 +39,17 @@ static bool has_plain_types(LLVMValueRef instruction) {
     return is_scalar_or_tuple(LLVMTypeOf(instruction));
 }
 
-// A swap that expects what it last saw only retries; one that expects a constant waits for it.
-static bool may_watch_others(LLVMValueRef instruction) {
+static bool changes_each_round(const block_order *order, LLVMValueRef value, LLVMValueRef user) {
+    const ordered_block *place = order_of(order, LLVMGetInstructionParent(user));
+    return place != NULL && place->loop != NO_LOOP && LLVMIsAInstruction(value) &&
+           order_of(order, LLVMGetInstructionParent(value))->position >= place->loop;
+}
+
+// A swap that expects what it last saw only retries; one that expects the same each time waits for
+// it.
+static bool may_watch_others(const block_order *order, LLVMValueRef instruction) {
     if (LLVMIsAAtomicCmpXchgInst(instruction))
-        return LLVMIsAConstant(LLVMGetOperand(instruction, 1)) != NULL;
+        return !changes_each_round(order, LLVMGetOperand(instruction, 1), instruction);
     if (ir_address_of(instruction) != NULL)
         return ir_is_watched(instruction);
     return text_among(ir_callee_name(instruction), GROUP_CALLS);
@@ -50,7 +57,7 @@ static bool may_watch_others(LLVMValueRef instruction) {
 
 // Groups take turns only at barriers, so one that waited for another would wait for ever.
 static bool polls(const block_order *order, LLVMValueRef instruction) {
-    if (!may_watch_others(instruction))
+    if (!may_watch_others(order, instruction))
         return false;
     map affected = {0};
     map_add(&affected, instruction);

@@ -10,6 +10,7 @@
 //   frontier   finds where lanes may be waiting while each block runs;
 //   indices    rewrites the indices that might wrap around into ones that cannot;
 //   bundles    brings together the accesses to the fields of one record;
+//   pending    finds the atomic additions that can be left for later;
 //   control    widens the blocks in program order, using arithmetic, memory and calls;
 //   split      cuts the result at its barriers, so that a loop over groups can run each piece;
 //   demand     trims the shuffles of what comes out to the lanes that are read.

@@ -79,11 +79,12 @@ LLVMValueRef values_vector(widener *self, LLVMValueRef value);
 LLVMValueRef values_natural(widener *self, LLVMValueRef value);
 LLVMValueRef values_splat(const widener *self, LLVMValueRef scalar);
 LLVMValueRef values_advance(LLVMValueRef base, LLVMValueRef distance);
-// The mask as a vector; and a vector of truth values as an integer.
+// The mask as a vector.
 LLVMValueRef values_active(const widener *self);
 // Element i is that of lane `lanes[i]`, or false where that is not a lane.
 LLVMValueRef values_active_at(const widener *self, const unsigned *lanes, unsigned count);
 LLVMValueRef values_all_active(const widener *self);
+// A vector of truth values as an integer.
 LLVMValueRef values_to_bits(const widener *self, LLVMValueRef truths);
 // The active lanes in which it holds, as 64 bits.
 LLVMValueRef values_active_where(const widener *self, LLVMValueRef truths);
