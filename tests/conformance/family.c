@@ -64,6 +64,8 @@ static void take_more(void) {
 }
 
 RH_TEST_ALONE(a_child_counts_only_for_what_it_adds_and_leaves_by_exec) {
+    if (TEST_SANITIZED)
+        test_skip("a child cannot use a device that was forked beside a sanitizer's thread");
     use_the_cpu();
     take(16 * MIB);
     RH_REQUIRE(pipe(after_exec) == 0, "pipe failed");
