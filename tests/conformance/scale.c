@@ -2,7 +2,10 @@
 // square of these counts would take hours, so the runner's timeout is the check on time.
 #include "support/hip_test.h"
 
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/time.h>
 
 #define MANY 100000
 #define MILLION 1000000
@@ -76,4 +79,34 @@ RH_TEST_HEAVY(a_million_operations_queue_behind_a_stalled_stream) {
     EXPECT_PATTERN(target.bytes, target.size, 1);
     test_buffer_destroy(target);
     test_buffer_destroy(source);
+}
+
+static test_gate *full_queues_gate;
+static atomic_uint fills_queued, *last_fill;
+
+// Keeps a submitter that waits for room away until the stream has done all that it had.
+static void drain_meanwhile(int number) {
+    static unsigned seen;
+    const unsigned before = seen;
+    (void)number;
+    seen = fills_queued;
+    if (seen != before || seen < MILLION || full_queues_gate->open)
+        return;
+    __atomic_store_n(&full_queues_gate->open, 1, __ATOMIC_RELEASE);
+    for (int waited = 0; *last_fill != seen && waited < 5000; waited++)
+        test_sleep_ms(1);
+    test_sleep_ms(20);
+}
+
+RH_TEST_ALONE(a_submitter_may_come_back_to_a_full_queue_that_has_run_dry) {
+    if (test_running_on() != TEST_ON_CPU || TEST_SANITIZED)
+        test_skip("it fills a CPU device's queue, which takes a sanitizer too long");
+    last_fill = (void *)test_buffer_create(TEST_PINNED, sizeof *last_fill).bytes;
+    full_queues_gate = test_stall(NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = drain_meanwhile}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 30000}, {0, 30000}}, NULL);
+    for (; !full_queues_gate->open; fills_queued++)
+        HIP_OK(hipMemsetD32Async(last_fill, (int)fills_queued + 1, 1, NULL));
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    RH_AWAIT(*last_fill == fills_queued, "the last fill never ran");
 }

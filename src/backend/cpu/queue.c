@@ -75,6 +75,7 @@ static void let_threads_leave(void) {
 
 // The child has none of the threads, and a half-run kernel cannot be started again.
 static void check_child(void) {
+    leaving_threads = 0;
     if (running_queues > 0)
         rh_fault_note(rh_fail(RH_FORKED, "the process was forked while streams had work; "
                                          "synchronise the devices before fork"));
@@ -289,8 +290,6 @@ static rh_status append_locked(rh_queue *queue, const rh_command *command, rh_cp
         command->type == RH_COMMAND_LAUNCH ? &kernel->code->image->kernels[kernel->kernel] : NULL;
     const size_t bytes =
         sizeof(entry) + rh_round_up(info != NULL ? info->param_bytes : 0, alignof(entry));
-    while (queue->length == MOST_QUEUED)
-        pthread_cond_wait(&queue->has_room, &queue->lock);
     const bool needs_page = queue->last == NULL || queue->last->used + bytes > PAGE_BYTES;
     if (needs_page && queue->spare == NULL && (queue->spare = malloc(sizeof(page))) == NULL)
         return rh_out_of_records();
@@ -333,6 +332,8 @@ rh_status rh_cpu_submit(rh_queue *queue, const rh_command *command) {
     rh_cpu_point *followed =
         command->type == RH_COMMAND_FOLLOW ? rh_cpu_marker_point(command->marker) : NULL;
     pthread_mutex_lock(&queue->lock);
+    while (queue->length == MOST_QUEUED) // First, since the thread may leave meanwhile.
+        pthread_cond_wait(&queue->has_room, &queue->lock);
     const bool is_idle = !queue->running;
     const bool has_thread = queue->has_thread;
     if (is_idle && is_brief(command, followed)) {
