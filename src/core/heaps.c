@@ -79,8 +79,10 @@ static rh_status acquire_pinned(void *context, size_t size, void **out) {
 }
 
 static rh_status acquire_staging(void *context, size_t size, void **out) {
+    const rh_device *device = context;
     rh_caches_sweep_soon();
-    return map_pinned(context, size, false, out);
+    // A child of fork keeps a CPU device, and this heap with it.
+    return map_pinned(device, size, device->backend->is_host, out);
 }
 
 static void release_pinned(void *context, void *base, size_t size) {

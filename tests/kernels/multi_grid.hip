@@ -89,6 +89,19 @@ RH_TEST(no_grid_waits_for_one_that_has_ended) {
     RH_EXPECT(grids.read()[0] == grids.first_values[0], "the first cell is %d", grids.cells[0]);
 }
 
+static void meet_once(void * /*unused*/) {
+    team grids;
+    HIP_OK(grids.launch());
+    EXPECT_EACH(grids.read(), grids.first_values[(i + grids.rounds) % grids.size()]);
+}
+
+RH_TEST_ALONE(a_child_of_fork_launches_on_all_devices_as_its_parent_did) {
+    if (test_running_on() != TEST_ON_CPU || TEST_SANITIZED)
+        test_skip("only a CPU device works in a child, and not beside a sanitizer's thread");
+    meet_once(nullptr);
+    RH_EXPECT(test_fork(meet_once, nullptr) == 0, "the child failed");
+}
+
 RH_TEST(the_flags_say_whether_a_grid_waits_for_the_other_streams) {
     test_need_two_devices();
     team grids;
