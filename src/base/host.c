@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // Reads the number that follows `key` at the start of a line, and the one after it. A value that is
@@ -116,6 +117,11 @@ size_t rh_host_memory_available(void) {
     const size_t total = rh_host_memory_total();
     const size_t room = own == SIZE_MAX ? total : total - rh_min(total, own * RH_KIB);
     return kibibytes == SIZE_MAX ? room : rh_min(room, kibibytes * RH_KIB);
+}
+
+bool rh_host_allows_file(size_t size) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
 }
 
 typedef struct {

@@ -18,6 +18,8 @@ size_t rh_host_idle_cpus(void);
 size_t rh_host_memory_total(void);
 // What could be taken now without swapping.
 size_t rh_host_memory_available(void);
+// Whether a file may be so large. Making one that may not raises SIGXFSZ.
+bool rh_host_allows_file(size_t size);
 
 // The part of the last-level cache that a process may count on.
 size_t rh_host_shared_cache_bytes(void);

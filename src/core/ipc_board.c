@@ -1,5 +1,6 @@
 #include "core/ipc_board.h"
 
+#include "base/host.h"
 #include "base/util.h"
 
 #include <errno.h>
@@ -10,7 +11,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/random.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -74,8 +74,7 @@ static rh_status map_board(int descriptor, uint64_t serial, rh_board *out) {
 
 rh_status rh_board_create(rh_board_kind kind, size_t extra_bytes, rh_board *out) {
     const size_t size = RH_PAGE_BYTES + extra_bytes;
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) // Spares us a SIGXFSZ.
+    if (!rh_host_allows_file(size))
         return rh_fail(RH_NO_MEMORY, "sharing %zu bytes exceeds the limit on file sizes", size);
     uint64_t serial;
     if (getrandom(&serial, sizeof serial, 0) < 0)

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -96,6 +97,30 @@ RH_TEST_ALONE(a_child_forked_after_the_first_call_works_or_is_told_why_not) {
     test_buffer_destroy(device);
 }
 
+static void *launch_and_wait(void *unused) {
+    while (!stopping) {
+        HIP_OK(test_launch_nothing((dim3){1, 1, 1}, (dim3){1, 1, 1}, 0, NULL));
+        HIP_OK(hipStreamSynchronize(NULL));
+    }
+    return unused;
+}
+
+static void fork_again(void *unused) {
+    alarm(TEST_PATIENCE_SECONDS);
+    RH_EXPECT(test_fork(free, unused) == 0, "the grandchild failed");
+}
+
+RH_TEST_ALONE(a_child_forked_beside_a_busy_stream_can_fork_too) {
+    if (test_running_on() != TEST_ON_CPU || TEST_SANITIZED)
+        test_skip("it needs a CPU device, and a sanitizer's own locks may stay taken in a child");
+    pthread_t thread;
+    RH_REQUIRE(pthread_create(&thread, NULL, launch_and_wait, NULL) == 0, "no thread");
+    for (int round = 0; round < 300; round++)
+        RH_REQUIRE(test_fork(fork_again, NULL) == 0, "the child hung in round %d", round);
+    stopping = true;
+    pthread_join(thread, NULL);
+}
+
 static void never_return(void *unused) {
     (void)unused;
     pause();
@@ -145,6 +170,24 @@ RH_TEST_ALONE(global_objects_allocate_before_main_and_free_after_it) {
 RH_TEST_ALONE(a_managed_variable_works_with_every_device_hidden) {
     setenv("HIP_VISIBLE_DEVICES", "-1", true);
     check_program("without-devices");
+}
+
+// A daemon closes them, and counts on its next files to get their numbers.
+RH_TEST_ALONE(a_closed_standard_descriptor_stays_closed) {
+    setenv("ROSEHIP_DEVICES", "cpu", true);
+    close(STDIN_FILENO);
+    check_program("without-input");
+}
+
+// Passing the limit would raise SIGXFSZ.
+RH_TEST_ALONE(a_low_limit_on_file_sizes_kills_no_program) {
+    setenv("ROSEHIP_DEVICES", "cpu", true);
+    RH_REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){64 * KIB, 64 * KIB}) == 0, "no limit");
+    check_program("with-devices");
+    hipMemAllocationProp exportable = test_on_device;
+    exportable.requestedHandleType = hipMemHandleTypePosixFileDescriptor;
+    hipMemGenericAllocationHandle_t handle;
+    HIP_EXPECT(hipMemCreate(&handle, 2 * MIB, &exportable, 0), hipErrorOutOfMemory);
 }
 
 static atomic_int signals_taken, signals_gone_astray;

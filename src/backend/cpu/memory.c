@@ -1,6 +1,7 @@
 // A CPU device's memory: host pages, counted against the device's size.
 #include "backend/cpu/cpu.h"
 
+#include "base/host.h"
 #include "base/pages.h"
 
 #include <errno.h>
@@ -53,6 +54,9 @@ rh_status rh_cpu_physical_view(rh_physical *physical) {
 // have descriptors.
 static rh_status back(rh_physical *physical, bool exportable) {
     if (exportable) {
+        if (!rh_host_allows_file(physical->size))
+            return rh_fail(RH_NO_MEMORY, "%zu exportable bytes exceed the limit on file sizes",
+                           physical->size);
         const int file = physical->descriptor =
             memfd_create("rosehip", MFD_CLOEXEC | MFD_ALLOW_SEALING);
         if (file < 0 || ftruncate(file, (off_t)physical->size) != 0 ||

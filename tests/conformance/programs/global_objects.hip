@@ -1,7 +1,8 @@
-// A program that uses HIP before main and after it. Its argument says whether it has devices.
+// A program that uses HIP before main and after it. Its argument says what it lacks, if anything.
 #include <hip/hip_runtime.h>
 
 #include <cstring>
+#include <fcntl.h>
 
 namespace {
 
@@ -29,6 +30,8 @@ int main(int, char **argv) {
     const hipError_t status = hipGetDeviceCount(&devices);
     if (std::strcmp(argv[1], "without-devices") == 0)
         return shared_count == 10 && status == hipErrorNoDevice ? 0 : 2;
+    if (std::strcmp(argv[1], "without-input") == 0 && fcntl(0, F_GETFD) != -1)
+        return 5;
     // A device reaches managed variables before the first launch too.
     int *lone = lone_variable();
     if (hipMemset(lone, 0, sizeof *lone) != hipSuccess || *lone != 0)
