@@ -1,7 +1,9 @@
 #include "base/thread.h"
 
+#include "base/clock.h"
 #include "base/host.h"
 #include "base/util.h"
+#include "base/wait.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -10,6 +12,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     const char *name;
@@ -20,12 +23,17 @@ typedef struct {
 // Shared by those who are making a thread, which the kernel counts before `own_threads` does.
 static pthread_rwlock_t starting = PTHREAD_RWLOCK_INITIALIZER;
 static atomic_uint own_threads;
+// The latest threads to leave that count. The kernel goes on counting each for a little longer.
+static _Atomic pid_t ending[1024];
+static atomic_uint endings;
+#define LONGEST_ENDING RH_SECOND
 
 static void *enter(void *argument) {
     const thread_start start = *(thread_start *)argument;
     free(argument);
     prctl(PR_SET_NAME, start.name);
     void *result = start.main(start.argument);
+    ending[endings++ % RH_COUNT(ending)] = gettid();
     own_threads--;
     return result;
 }
@@ -62,11 +70,34 @@ static void set_up(void) {
     pthread_atfork(NULL, NULL, forget_threads);
 }
 
+static bool any_is_ending(void) {
+    for (size_t i = 0; i < RH_COUNT(ending); i++) {
+        pid_t thread = ending[i];
+        if (thread == 0)
+            continue;
+        if (tgkill(getpid(), thread, 0) == 0)
+            return true;
+        atomic_compare_exchange_strong(&ending[i], &thread, 0);
+    }
+    return false;
+}
+
+static bool is_programs_only_locked(void) {
+    const uint64_t deadline = rh_now() + LONGEST_ENDING;
+    for (rh_spin spin = {0};; rh_spin_or_nap(&spin)) {
+        const unsigned own = own_threads;
+        const bool unsettled = any_is_ending();
+        struct stat folder; // It has a link for each thread, and two of its own.
+        if (stat("/proc/self/task", &folder) == 0 && folder.st_nlink == 2 + 1 + own_threads)
+            return true;
+        if ((!unsettled && own == own_threads) || rh_now() > deadline)
+            return false;
+    }
+}
+
 bool rh_thread_is_programs_only(void) {
-    struct stat folder; // It has a link for each thread, and two of its own.
     pthread_rwlock_wrlock(&starting);
-    const bool only =
-        stat("/proc/self/task", &folder) == 0 && folder.st_nlink == 2 + 1 + own_threads;
+    const bool only = is_programs_only_locked();
     pthread_rwlock_unlock(&starting);
     return only;
 }

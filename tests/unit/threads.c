@@ -1,6 +1,7 @@
 // The workers, tasks and timers that the runtime's threads serve.
 #include "base/clock.h"
 #include "base/jobs.h"
+#include "base/thread.h"
 #include "base/timer.h"
 #include "base/wait.h"
 #include "base/workers.h"
@@ -78,6 +79,24 @@ RH_TEST(workers_survive_a_fork) {
         test_skip("sanitizers cannot start threads after a fork");
     run_jobs(0);
     RH_EXPECT(test_fork(run_jobs_in_child, NULL) == 0, "the child failed");
+}
+
+static void *end_at_once(void *ended) {
+    rh_latch_count_down(ended, 1);
+    return NULL;
+}
+
+RH_TEST_ALONE(threads_that_are_ending_are_not_taken_for_the_programs) {
+    if (TEST_SANITIZED)
+        test_skip("sanitizers have threads of their own");
+    static rh_latch ended;
+    for (int round = 0; round < 200; round++) {
+        rh_latch_set(&ended, 8);
+        for (int i = 0; i < 8; i++)
+            RH_REQUIRE(rh_thread_start("test", end_at_once, &ended) == RH_OK, "no thread");
+        rh_latch_wait(&ended, 0);
+        RH_REQUIRE(rh_thread_is_programs_only(), "one was in round %d", round);
+    }
 }
 
 static rh_latch all_started, all_done;
