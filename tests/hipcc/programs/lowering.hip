@@ -74,6 +74,27 @@ __global__ void wait_for_ticket(int *out) {
             continue;
 }
 
+// Each block waits for the one before. One thread looks, and the others learn what it saw.
+template <bool Votes> __global__ void wait_for_earlier_block(int *out, unsigned count) {
+    __shared__ int seen;
+    for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
+        out[gridDim.x + i] = 1;
+    for (bool waits = blockIdx.x > 0; waits;) {
+        if (Votes) {
+            waits = !__syncthreads_and(static_cast<volatile int *>(out)[blockIdx.x - 1]);
+            continue;
+        }
+        __syncthreads();
+        if (threadIdx.x == 0)
+            seen = atomicAdd(&out[blockIdx.x - 1], 0);
+        __syncthreads();
+        waits = seen == 0;
+    }
+    __syncthreads();
+    if (threadIdx.x == 0)
+        atomicExch(&out[blockIdx.x], 1);
+}
+
 __global__ void take_lock(int *out) {
     for (bool done = false; !done;) {
         if (atomicCAS(&out[0], 0, 1) == 0) {
@@ -205,6 +226,17 @@ template <typename T> __global__ void add_and_read(T *out, int rounds) {
         own[2] = own[0];
 }
 
+// The warps that add and those that read each have a barrier of their own.
+__global__ void add_for_other_warps(int *out) {
+    if (threadIdx.x < 64) {
+        __syncthreads();
+        out[1 + threadIdx.x] = out[0];
+    } else {
+        atomicAdd(out, 1);
+        __syncthreads();
+    }
+}
+
 template <typename T> static void check_sums() {
     EXPECT(run(add_at_end<T>, 999, 70, 4) ==
            (std::vector<T>{999 * 35, 666 * 35, 666 * 35, 666 * 35}));
@@ -289,6 +321,8 @@ static void check_waiting() {
     EXPECT(run(reduce_in_lockstep, 3, 128, 3) == std::vector<int>(3, 127 * 128 * 255 / 6));
     EXPECT(run(wait_for_later_warp, 1, 256, 2)[1] == 7);
     EXPECT(run(wait_for_ticket, 1, 256, 1)[0] == 4);
+    EXPECT(run(wait_for_earlier_block<false>, 40, 64, 3040, 3000U) == std::vector<int>(3040, 1));
+    EXPECT(run(wait_for_earlier_block<true>, 40, 64, 3040, 3000U) == std::vector<int>(3040, 1));
     EXPECT(run(take_lock, 3, 70, 2)[1] == 210);
     EXPECT(run(read_from_returned, 1, 40, 20)[19] == 39);
     EXPECT(run(share_through_restrict, 1, 96, 96)[95] == 1095);
@@ -338,6 +372,7 @@ int main() {
     check_sums<unsigned long long>();
     check_sums<float>();
     check_sums<double>();
+    EXPECT(run(add_for_other_warps, 1, 128, 65) == std::vector<int>(65, 64));
     check_chains();
     check_every_block_runs();
     check_large_shared();

@@ -126,3 +126,12 @@ const ordered_block *order_at(const block_order *order, size_t position) {
 const ordered_block *order_of(const block_order *order, LLVMBasicBlockRef block) {
     return map_get(&order->blocks, block);
 }
+
+size_t order_outermost(const block_order *order, size_t position) {
+    for (size_t header = 0; header < position; header++) {
+        const size_t end = order_at(order, header)->loop_end;
+        if (end != NO_LOOP && end >= position)
+            return header;
+    }
+    return position;
+}

@@ -22,3 +22,5 @@ block_order order_blocks(LLVMValueRef function);
 const ordered_block *order_at(const block_order *order, size_t position);
 const ordered_block *order_of(const block_order *order, LLVMBasicBlockRef block);
 list order_predecessors(LLVMBasicBlockRef block);
+// The header of the outermost loop around a position, or else that position.
+size_t order_outermost(const block_order *order, size_t position);

@@ -56,14 +56,21 @@ static bool watches(LLVMValueRef instruction) {
            LLVMGetFirstUse(instruction) != NULL;
 }
 
-// The first block that may run after this one has begun.
-static size_t first_later(const block_order *order, size_t position) {
-    for (size_t header = 0; header < position; header++) {
-        const size_t end = order_at(order, header)->loop_end;
-        if (end != NO_LOOP && end >= position)
-            return header;
-    }
-    return position;
+static bool has_barrier(LLVMBasicBlockRef block) {
+    EACH_IN_BLOCK (instruction, block)
+        if (text_equals(ir_callee_name(instruction), "__rh_barrier"))
+            return true;
+    return false;
+}
+
+// The first block that may run after this one has begun. A thread that waits at an earlier barrier
+// goes on only once the others, which took another way, have come this far.
+static size_t first_later(const frontier *threads, size_t position) {
+    size_t first = 0;
+    while (first < position && !(frontier_first_waiting(threads, first) <= position &&
+                                 has_barrier(order_at(threads->order, first)->block)))
+        first++;
+    return order_outermost(threads->order, first);
 }
 
 // There a test might run far more often than the sum.
@@ -74,11 +81,13 @@ static bool is_in_other_loop(const block_order *order, const ordered_block *sum,
 }
 
 // False if the sum cannot wait. Otherwise notes the accesses that might see it.
-static bool find_witnesses(const block_order *order, LLVMValueRef sum, map *witnesses) {
+static bool find_witnesses(const frontier *threads, LLVMValueRef sum, map *witnesses) {
+    const block_order *order = threads->order;
     const ordered_block *place = order_of(order, LLVMGetInstructionParent(sum));
     list found = {0};
-    bool is_later = place->loop != NO_LOOP;
-    for (size_t i = first_later(order, place->position); i < order->blocks.keys.count; i++) {
+    const size_t first = first_later(threads, place->position);
+    bool is_later = place->loop != NO_LOOP || first < place->position;
+    for (size_t i = first; i < order->blocks.keys.count; i++) {
         EACH_IN_BLOCK (instruction, order_at(order, i)->block) {
             const bool is_witness = is_later && may_be_global(ir_address_of(instruction)) &&
                                     sum_field(instruction) == NULL;
@@ -97,7 +106,8 @@ static bool find_witnesses(const block_order *order, LLVMValueRef sum, map *witn
     return true;
 }
 
-pending_plan pending_find(const analysis *facts) {
+pending_plan pending_find(const togetherness *together) {
+    const analysis *facts = together->facts;
     pending_plan plan = {0};
     list candidates = {0};
     EACH (LLVMBasicBlockRef, block, &facts->order.blocks.keys) {
@@ -109,7 +119,7 @@ pending_plan pending_find(const analysis *facts) {
         }
     }
     EACH (LLVMValueRef, sum, &candidates)
-        if (find_witnesses(&facts->order, sum, &plan.witnesses))
+        if (find_witnesses(&facts->flow, sum, &plan.witnesses))
             map_add(&plan.sums, sum);
     return plan;
 }

@@ -55,7 +55,30 @@ static bool may_watch_others(const block_order *order, LLVMValueRef instruction)
     return text_among(ir_callee_name(instruction), GROUP_CALLS);
 }
 
-// Groups take turns only at barriers, so one that waited for another would wait for ever.
+// It may look at another block's flag or lock. Taking a number from a counter never waits.
+static bool may_look_outside(LLVMValueRef instruction) {
+    if (ir_address_of(instruction) == NULL || flatten_is_shared(ir_address_of(instruction)))
+        return false;
+    return !LLVMIsAAtomicRMWInst(instruction) || LLVMIsNull(LLVMGetOperand(instruction, 1)) ||
+           LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg;
+}
+
+// One thread often looks for its whole block, and tells the others through shared memory.
+static void add_readers(const block_order *order, const ordered_block *place, map *affected) {
+    const ordered_block *header = order_at(order, order_outermost(order, place->position));
+    for (size_t i = header->position; i <= header->loop_end; i++)
+        EACH_IN_BLOCK (load, order_at(order, i)->block)
+            if (LLVMIsALoadInst(load) && flatten_is_shared(ir_address_of(load)))
+                map_add(affected, load);
+}
+
+static bool writes_shared(LLVMValueRef instruction) {
+    return ir_address_of(instruction) != NULL && !LLVMIsALoadInst(instruction) &&
+           flatten_is_shared(ir_address_of(instruction));
+}
+
+// Groups take turns only at barriers, and blocks run in no set order, so one that waited for
+// another might wait for ever.
 static bool polls(const block_order *order, LLVMValueRef instruction) {
     if (!may_watch_others(order, instruction))
         return false;
@@ -67,6 +90,8 @@ static bool polls(const block_order *order, LLVMValueRef instruction) {
             continue;
         if (LLVMIsATerminatorInst(value))
             return true;
+        if (writes_shared(value) && may_look_outside(instruction))
+            add_readers(order, place, &affected);
         const list users = ir_users(value);
         EACH (LLVMValueRef, user, &users)
             map_add(&affected, user);

@@ -110,7 +110,7 @@ static void rewrite(widener *out, LLVMValueRef flat) {
     out->together = together_analyse(flat);
     if (out->threads != 0) // Its frames turn into registers anyway.
         out->together.common = (map){0};
-    out->pending = pending_find(out->facts);
+    out->pending = pending_find(&out->together);
 }
 
 static rh_cut choose_cut(const flat_forms *forms, LLVMValueRef flat, vector_form form) {

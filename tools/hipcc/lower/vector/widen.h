@@ -134,7 +134,7 @@ void memory_widen_access(widener *self, LLVMValueRef access);
 void atomics_widen(widener *self, LLVMValueRef atomic);
 
 // pending.c
-pending_plan pending_find(const analysis *facts);
+pending_plan pending_find(const togetherness *together);
 LLVMValueRef pending_add(widener *self, LLVMValueRef atomic, LLVMValueRef *operands);
 void pending_settle_before(widener *self, LLVMValueRef access);
 
