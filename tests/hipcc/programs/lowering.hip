@@ -47,6 +47,18 @@ __global__ void sum_up_to(int *out, int end) {
         out[blockIdx.x] = cells[0];
 }
 
+// One word of shared memory holds an int, and then a float whose bits are read.
+__global__ void change_type(int *out, float value, int seven) {
+    __shared__ int cells[256];
+    if (threadIdx.x == 0)
+        cells[seven] = 1;
+    __syncthreads();
+    if (threadIdx.x == 0)
+        reinterpret_cast<float *>(cells)[7] = value;
+    __syncthreads();
+    out[threadIdx.x] = cells[seven];
+}
+
 static void check_idle_threads() {
     const auto counts = run(work_at_far_end, 1, 256, 256, 3);
     for (size_t i = 0; i < counts.size(); i++)
@@ -74,25 +86,48 @@ __global__ void wait_for_ticket(int *out) {
             continue;
 }
 
-// Each block waits for the one before. One thread looks, and the others learn what it saw.
-template <bool Votes> __global__ void wait_for_earlier_block(int *out, unsigned count) {
-    __shared__ int seen;
+static __device__ void add_one_to_each(int *cells, unsigned count) {
     for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
-        out[gridDim.x + i] = 1;
+        cells[i]++;
+}
+
+enum class Wait { through_shared, by_vote, with_fence };
+
+// Each block waits for the one before, after a loop in which blocks could take turns.
+template <Wait How> __global__ void wait_for_earlier_block(int *out, unsigned count) {
+    __shared__ int seen;
+    add_one_to_each(out + gridDim.x, count);
     for (bool waits = blockIdx.x > 0; waits;) {
-        if (Votes) {
-            waits = !__syncthreads_and(static_cast<volatile int *>(out)[blockIdx.x - 1]);
-            continue;
+        int *flag = &out[blockIdx.x - 1];
+        if (How == Wait::by_vote) {
+            waits = !__syncthreads_and(*static_cast<volatile int *>(flag));
+        } else if (How == Wait::with_fence) {
+            __threadfence();
+            waits = *flag == 0;
+        } else {
+            __syncthreads();
+            if (threadIdx.x == 0)
+                seen = atomicAdd(flag, 0);
+            __syncthreads();
+            waits = seen == 0;
         }
-        __syncthreads();
-        if (threadIdx.x == 0)
-            seen = atomicAdd(&out[blockIdx.x - 1], 0);
-        __syncthreads();
-        waits = seen == 0;
     }
     __syncthreads();
     if (threadIdx.x == 0)
         atomicExch(&out[blockIdx.x], 1);
+}
+
+// The lock is the low bit of a count, and a block holds it throughout its loop.
+__global__ void loop_under_lock(int *out, unsigned count) {
+    for (int seen = 0, expected = -1; threadIdx.x == 0 && seen != expected;) {
+        expected = seen & ~1;
+        seen = atomicCAS(out, expected, expected | 1);
+    }
+    __syncthreads();
+    add_one_to_each(out + 1, count);
+    __syncthreads();
+    if (threadIdx.x == 0)
+        atomicAdd(out, 1);
 }
 
 __global__ void take_lock(int *out) {
@@ -321,8 +356,11 @@ static void check_waiting() {
     EXPECT(run(reduce_in_lockstep, 3, 128, 3) == std::vector<int>(3, 127 * 128 * 255 / 6));
     EXPECT(run(wait_for_later_warp, 1, 256, 2)[1] == 7);
     EXPECT(run(wait_for_ticket, 1, 256, 1)[0] == 4);
-    EXPECT(run(wait_for_earlier_block<false>, 40, 64, 3040, 3000U) == std::vector<int>(3040, 1));
-    EXPECT(run(wait_for_earlier_block<true>, 40, 64, 3040, 3000U) == std::vector<int>(3040, 1));
+    for (const auto kernel :
+         {wait_for_earlier_block<Wait::through_shared>, wait_for_earlier_block<Wait::by_vote>,
+          wait_for_earlier_block<Wait::with_fence>})
+        EXPECT(run(kernel, 40, 64, 3040, 3000U) == std::vector<int>(3040, 1));
+    EXPECT(run(loop_under_lock, 40, 64, 3001, 3000U)[0] == 80);
     EXPECT(run(take_lock, 3, 70, 2)[1] == 210);
     EXPECT(run(read_from_returned, 1, 40, 20)[19] == 39);
     EXPECT(run(share_through_restrict, 1, 96, 96)[95] == 1095);
@@ -366,6 +404,7 @@ static void check_wrapping_index() {
 int main() {
     check_waiting();
     check_idle_threads();
+    EXPECT(run(change_type, 1, 256, 256, 2.0F, 7) == std::vector<int>(256, 0x40000000));
     check_variables();
     check_claims();
     check_sums<int>();

@@ -122,6 +122,15 @@ static void take_turns(const ordered_block *header) {
     IR_CALL(TURN_CALL, LLVMVoidType(), NULL);
 }
 
+// The block that ran next would wait for that lock for ever.
+static bool may_hold_lock(const block_order *order, const ordered_block *header) {
+    for (size_t position = 0; position < header->position; position++)
+        EACH_IN_BLOCK (instruction, order_at(order, position)->block)
+            if (LLVMIsAAtomicCmpXchgInst(instruction))
+                return true;
+    return false;
+}
+
 void locality_improve(LLVMValueRef flat) {
     const block_order order = order_blocks(flat);
     map fetched = {0};
@@ -137,7 +146,7 @@ void locality_improve(LLVMValueRef flat) {
             round.steps = (unsigned)rh_clamp(CACHE_WAYS / count_streams(&order, header, round), 1,
                                              STEPS_AHEAD);
             fetch_ahead(round, SECOND_LEVEL, place->block, &fetched);
-            if (place == header)
+            if (place == header && !may_hold_lock(&order, header))
                 take_turns(header);
         } else if (find_counter(&order, header, offsetof(rh_block, block_size)).counter != NULL) {
             fetch_ahead((future){NULL, ir_i32(1), LOOPING_BLOCKS_AHEAD}, SECOND_LEVEL, place->block,

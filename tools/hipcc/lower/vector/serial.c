@@ -23,6 +23,8 @@ LLVMValueRef serial_copy(widener *self, LLVMValueRef instruction, LLVMValueRef *
     // What one thread's restrict pointers promise does not hold between threads.
     LLVMSetMetadata(copy, LLVMGetMDKindID(IR_TEXT("alias.scope")), NULL);
     LLVMSetMetadata(copy, LLVMGetMDKindID(IR_TEXT("noalias")), NULL);
+    // Nor do types keep accesses apart, since programs reuse memory after a barrier.
+    LLVMSetMetadata(copy, LLVMGetMDKindID(IR_TEXT("tbaa")), NULL);
     LLVMInsertIntoBuilder(builder, copy);
     return copy;
 }

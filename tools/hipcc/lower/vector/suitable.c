@@ -72,14 +72,27 @@ static void add_readers(const block_order *order, const ordered_block *place, ma
                 map_add(affected, load);
 }
 
-static bool writes_shared(LLVMValueRef instruction) {
-    return ir_address_of(instruction) != NULL && !LLVMIsALoadInst(instruction) &&
-           flatten_is_shared(ir_address_of(instruction));
+static bool writes(LLVMValueRef instruction) {
+    return ir_address_of(instruction) != NULL && !LLVMIsALoadInst(instruction);
+}
+
+// In a loop that writes nothing, a fence can only serve to read a flag anew.
+static bool refreshes_flag(const block_order *order, LLVMValueRef fence) {
+    const ordered_block *place = order_of(order, LLVMGetInstructionParent(fence));
+    if (LLVMIsAtomicSingleThread(fence) || place == NULL || place->loop == NO_LOOP)
+        return false;
+    for (size_t i = place->loop; i <= order_at(order, place->loop)->loop_end; i++)
+        EACH_IN_BLOCK (instruction, order_at(order, i)->block)
+            if (writes(instruction))
+                return false;
+    return true;
 }
 
 // Groups take turns only at barriers, and blocks run in no set order, so one that waited for
 // another might wait for ever.
 static bool polls(const block_order *order, LLVMValueRef instruction) {
+    if (LLVMIsAFenceInst(instruction))
+        return refreshes_flag(order, instruction);
     if (!may_watch_others(order, instruction))
         return false;
     map affected = {0};
@@ -90,7 +103,8 @@ static bool polls(const block_order *order, LLVMValueRef instruction) {
             continue;
         if (LLVMIsATerminatorInst(value))
             return true;
-        if (writes_shared(value) && may_look_outside(instruction))
+        if (writes(value) && flatten_is_shared(ir_address_of(value)) &&
+            may_look_outside(instruction))
             add_readers(order, place, &affected);
         const list users = ir_users(value);
         EACH (LLVMValueRef, user, &users)
