@@ -198,7 +198,7 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
     if (is_empty(box))
         return RH_OK;
     RH_TRY(locate(device, box, &box->src, RH_ACCESS_READ, &src));
-    if (src.memory.kind == RH_MEM_PAGEABLE)
+    if (src.memory.kind == RH_MEM_PAGEABLE || direction == RH_DIRECTION_HOST_TO_HOST)
         rh_bulk_prefetch(box->src.base, box->width, RH_PREFETCH_EARLY);
     RH_TRY(locate(device, box, &box->dst, RH_ACCESS_READ_WRITE, &dst));
     RH_TRY(check_direction(direction, dst.memory.kind, src.memory.kind));
