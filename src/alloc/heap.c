@@ -15,25 +15,13 @@ struct rh_heap {
     rh_heap_common common;
     rh_shard *_Atomic shards[SHARD_COUNT]; // The first always exists; the others come with threads.
     atomic_size_t reserved;
-    rh_heap *next_spare;
 };
 
-// Shards are never freed, so destroyed heaps wait here for reuse.
-static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
-static rh_heap *spare_heaps;
-
 rh_status rh_heap_create(const rh_heap_config *config, rh_heap **out) {
-    pthread_mutex_lock(&spare_lock);
-    rh_heap *heap = spare_heaps;
-    if (heap != NULL)
-        spare_heaps = heap->next_spare;
-    pthread_mutex_unlock(&spare_lock);
-    if (heap == NULL) {
-        heap = calloc(1, sizeof *heap);
-        if (heap == NULL || (heap->shards[0] = rh_shard_create(&heap->common)) == NULL) {
-            free(heap);
-            return rh_out_of_records();
-        }
+    rh_heap *heap = calloc(1, sizeof *heap);
+    if (heap == NULL || (heap->shards[0] = rh_shard_create(&heap->common)) == NULL) {
+        free(heap);
+        return rh_out_of_records();
     }
     heap->common.config = *config;
     *out = heap;
@@ -41,10 +29,10 @@ rh_status rh_heap_create(const rh_heap_config *config, rh_heap **out) {
 }
 
 void rh_heap_destroy(rh_heap *heap) {
-    pthread_mutex_lock(&spare_lock);
-    heap->next_spare = spare_heaps;
-    spare_heaps = heap;
-    pthread_mutex_unlock(&spare_lock);
+    for (size_t i = 0; i < SHARD_COUNT; i++)
+        if (heap->shards[i] != NULL)
+            rh_shard_destroy(heap->shards[i]);
+    free(heap);
 }
 
 static rh_shard *own_shard(rh_heap *heap) {
@@ -60,7 +48,7 @@ static rh_shard *own_shard(rh_heap *heap) {
     if (made == NULL)
         return heap->shards[0];
     if (!atomic_compare_exchange_strong(slot, &shard, made))
-        free(made);
+        rh_shard_destroy(made);
     return *slot;
 }
 

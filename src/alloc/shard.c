@@ -23,17 +23,45 @@ static const struct {
     [RH_TIER_ALONE] = {48, 0, 0},
 };
 
-rh_shard *rh_shard_create(rh_heap_common *heap) {
+static struct {
+    pthread_mutex_t lock;
+    rh_shard *first;
+} unused = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static rh_shard *take_unused(void) {
+    pthread_mutex_lock(&unused.lock);
+    rh_shard *shard = unused.first;
+    if (shard != NULL)
+        unused.first = shard->next_unused;
+    pthread_mutex_unlock(&unused.lock);
+    return shard;
+}
+
+static rh_shard *make_shard(void) {
     static _Atomic uint64_t shards_made;
     rh_shard *shard = calloc(1, sizeof *shard);
     if (shard == NULL)
         return NULL;
     shard->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     shard->next_id = ++shards_made << ID_SHARD_SHIFT;
-    shard->heap = heap;
     rh_list_init(&shard->busy);
     rh_list_init(&shard->idle);
     return shard;
+}
+
+rh_shard *rh_shard_create(rh_heap_common *heap) {
+    rh_shard *shard = take_unused();
+    if (shard == NULL && (shard = make_shard()) == NULL)
+        return NULL;
+    shard->heap = heap;
+    return shard;
+}
+
+void rh_shard_destroy(rh_shard *shard) {
+    pthread_mutex_lock(&unused.lock);
+    shard->next_unused = unused.first;
+    unused.first = shard;
+    pthread_mutex_unlock(&unused.lock);
 }
 
 static rh_tier tier_for(rh_heap_policy policy, size_t size) {

@@ -1,5 +1,5 @@
 // One lock's worth of a heap: some spans, and the free ranges in them.
-// The caller holds the shard's lock for every call here but rh_shard_create and the requests.
+// The caller holds the shard's lock for every call here but the first four.
 #pragma once
 
 #include "alloc/span.h"
@@ -27,7 +27,7 @@ static inline size_t rh_block_charge(const rh_allocation *allocation) {
     return rh_round_up(allocation->size, RH_RANGES_LEAST_BYTES);
 }
 
-// Never freed, so a lookup may lock one whose heap has just gone.
+// Reused but never freed, so a lookup may lock one whose heap has just gone.
 typedef struct rh_shard {
     pthread_mutex_t lock; // Guards the rest. No other lock is taken while it is held.
     size_t used_bytes, idle_bytes;
@@ -36,6 +36,7 @@ typedef struct rh_shard {
     rh_block *spare; // Linked through range.lower.
     unsigned spare_count;
     rh_heap_common *heap;
+    struct rh_shard *next_unused;
     rh_link busy;
     rh_link idle; // The oldest first.
     rh_ranges idle_spans;
@@ -43,6 +44,8 @@ typedef struct rh_shard {
 } rh_shard;
 
 rh_shard *rh_shard_create(rh_heap_common *heap);
+// It has no span left.
+void rh_shard_destroy(rh_shard *shard);
 
 rh_request rh_request_for(rh_heap_policy policy, size_t size);
 // Returns whether the block should try to share a span first, and then gives that request.

@@ -5,6 +5,8 @@
 #include "support/process.h"
 #include "support/test.h"
 
+#include <malloc.h>
+
 static _Atomic size_t provided;
 static size_t provider_limit;
 
@@ -124,6 +126,26 @@ RH_TEST(a_tight_heap_packs_wasteful_blocks_and_strands_no_more_than_it_may) {
         rh_heap_free_all(heap);
         destroy(heap);
     }
+}
+
+static void use_once(size_t thread) {
+    rh_heap_free(allocate(shared_heap, 1 + thread).base);
+}
+
+// Heaps that kept their shards would each come to hold one for every thread.
+RH_TEST(the_records_of_a_destroyed_heap_serve_any_later_one) {
+    rh_heap *heaps[40];
+    for (size_t i = 0; i < RH_COUNT(heaps); i++)
+        heaps[i] = create((rh_heap_config){0});
+    size_t early = 0;
+    for (size_t i = 0; i < RH_COUNT(heaps); i++) {
+        early = i == 1 ? mallinfo2().uordblks : early;
+        shared_heap = heaps[i];
+        test_run_threads(use_once, 16);
+        destroy(heaps[i]);
+    }
+    RH_EXPECT(mallinfo2().uordblks < early + 4 * MIB, "from %zu bytes to %zu", early,
+              mallinfo2().uordblks);
 }
 
 RH_TEST(only_one_free_gets_a_block_and_only_for_its_kind) {
