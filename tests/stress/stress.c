@@ -13,9 +13,9 @@
 #define SECONDS_TO_JUDGE_MEMORY 20
 // The runtime's idle caches have gone by then.
 #define SETTLING_MS 3000
-// Its spare records level off below the first. NVIDIA's driver keeps memory of its own.
-#define MOST_GROWTH (16 * MIB)
-#define MOST_GROWTH_ON_GPU (64 * MIB)
+// malloc's arenas keep some 20 MiB of freed pages, so the resident size shows only large leaks.
+#define MOST_RESIDENT_GROWTH (64 * MIB)
+#define MOST_ALLOCATED_GROWTH (4 * MIB)
 
 static double deadline;
 static uint64_t phase_seed;
@@ -86,10 +86,14 @@ static void run_phase(double seconds, uint64_t *seed) {
     HIP_OK(hipDeviceSynchronize());
 }
 
-static size_t settled_resident_bytes(void) {
+typedef struct {
+    size_t resident, allocated;
+} footprint;
+
+static footprint settled_footprint(void) {
     test_sleep_ms(SETTLING_MS);
     malloc_trim(0);
-    return test_resident_bytes();
+    return (footprint){test_resident_bytes(), mallinfo2().uordblks};
 }
 
 RH_TEST_ALONE(sixty_four_threads_keep_their_data_and_leak_nothing) {
@@ -103,15 +107,20 @@ RH_TEST_ALONE(sixty_four_threads_keep_their_data_and_leak_nothing) {
     uint64_t seed = test_seed();
     run_phase(seconds / 4, &seed);
     const size_t descriptors = test_descriptor_count();
-    const size_t early = judges_memory ? settled_resident_bytes() : 0;
+    const footprint early = judges_memory ? settled_footprint() : (footprint){0};
     run_phase(seconds * 3 / 4, &seed);
     RH_EXPECT(test_descriptor_count() <= descriptors, "descriptors leak");
     test_note("%zu rounds", rounds);
     if (!judges_memory)
         return;
-    const size_t late = settled_resident_bytes();
-    test_note("%zu rounds; at rest, %zu MiB resident after a quarter, and %zu MiB at the end",
-              rounds, early / MIB, late / MIB);
-    const size_t most = test_running_on() == TEST_ON_REAL_GPU ? MOST_GROWTH_ON_GPU : MOST_GROWTH;
-    RH_EXPECT(late < early + most, "memory grew from %zu to %zu MiB", early / MIB, late / MIB);
+    const footprint late = settled_footprint();
+    test_note("%zu rounds; at rest after a quarter, and at the end: %zu and %zu MiB resident, "
+              "%zu and %zu KiB allocated",
+              rounds, early.resident / MIB, late.resident / MIB, early.allocated / KIB,
+              late.allocated / KIB);
+    RH_EXPECT(late.resident < early.resident + MOST_RESIDENT_GROWTH,
+              "%zu MiB are resident, from %zu", late.resident / MIB, early.resident / MIB);
+    if (test_running_on() != TEST_ON_REAL_GPU) // The driver allocates too.
+        RH_EXPECT(late.allocated < early.allocated + MOST_ALLOCATED_GROWTH,
+                  "%zu KiB are allocated, from %zu", late.allocated / KIB, early.allocated / KIB);
 }
