@@ -71,8 +71,8 @@ static rh_status copy_unstaged(rh_lane *lane, const rh_box *part) {
 
 rh_status rh_copy_while_cold(rh_lane *lane, const rh_box *box) {
     const rh_status status = copy_unstaged(lane, box);
-    rh_staging_note_missed(lane->lanes,
-                           box->width); // Afterwards, since pinning holds the driver up.
+    // Afterwards, since pinning holds the driver up.
+    rh_staging_note_missed(lane->lanes, box->width);
     return status;
 }
 
