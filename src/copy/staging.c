@@ -15,9 +15,11 @@
 #define LEAST_MISSED_BYTES (WARMING_BYTES / 16)
 #define LONGEST_WARMING (5 * RH_MILLISECOND)
 
-static char *take_block(const rh_lanes *lanes, size_t bytes) {
+rh_status rh_staging_alloc(const rh_lanes *lanes, size_t bytes, char **out) {
     rh_allocation block = {.size = bytes, .kind = RH_MEM_PINNED, .origin = RH_ORIGIN_FREED};
-    return rh_heap_alloc(lanes->staging, &block) == RH_OK ? block.base : NULL;
+    RH_TRY(rh_heap_alloc(lanes->staging, &block));
+    *out = block.base;
+    return RH_OK;
 }
 
 static bool is_warming(const rh_lanes *lanes) {
@@ -30,8 +32,8 @@ rh_lease *rh_lease_take(rh_lane *lane, size_t bytes) {
     while (is_warming(lane->lanes) && rh_spin_again(&spin))
         sched_yield();
     rh_lease *taken = malloc(sizeof *taken);
-    char *block = taken != NULL ? take_block(lane->lanes, bytes) : NULL;
-    if (block == NULL) {
+    char *block = NULL;
+    if (taken == NULL || rh_staging_alloc(lane->lanes, bytes, &block) != RH_OK) {
         free(taken);
         return NULL;
     }
@@ -88,8 +90,8 @@ bool rh_staging_is_cold(const rh_lanes *lanes) {
 
 void rh_lanes_warm_staging(rh_timer *timer) {
     rh_lanes *lanes = RH_CONTAINER(timer, rh_lanes, warming_timer);
-    const char *block = take_block(lanes, rh_segment_bytes(lanes->missed_bytes));
-    if (block != NULL)
+    char *block = NULL;
+    if (rh_staging_alloc(lanes, rh_segment_bytes(lanes->missed_bytes), &block) == RH_OK)
         rh_heap_free(block);
     lanes->missed_bytes = 0;
 }

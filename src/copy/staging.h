@@ -3,6 +3,9 @@
 
 #include "copy/lane.h"
 
+// A block that the program's pointer queries do not find. rh_heap_free ends it.
+rh_status rh_staging_alloc(const rh_lanes *lanes, size_t bytes, char **out);
+
 typedef struct {
     rh_deferred deferred;
     rh_lane *lane;

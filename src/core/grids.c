@@ -1,5 +1,6 @@
 #include "core/grids.h"
 
+#include "copy/staging.h"
 #include "core/state.h"
 
 #include <stdlib.h>
@@ -53,16 +54,16 @@ static uint32_t threads_of(const rh_launch_shape *shape) {
 }
 
 static rh_status create_team(rh_grid *grids, int count, team **out) {
-    rh_allocation words = {
-        .size = (size_t)count * sizeof(uint64_t), .kind = RH_MEM_PINNED, .origin = RH_ORIGIN_FREED};
-    RH_TRY(rh_heap_alloc(rh_device_lanes(grids[0].stream->device)->staging, &words));
+    const size_t bytes = (size_t)count * sizeof(uint64_t);
+    char *words = NULL;
+    RH_TRY(rh_staging_alloc(rh_device_lanes(grids[0].stream->device), bytes, &words));
     team *made = malloc(sizeof *made + (size_t)count * sizeof made->members[0]);
     if (made == NULL) {
-        rh_heap_free(words.base);
+        rh_heap_free(words);
         return rh_out_of_records();
     }
     made->holders = count + 1;
-    made->barriers = memset(words.base, 0, words.size);
+    made->barriers = memset(words, 0, bytes);
     rh_multi_grid place = {.barriers = made->barriers, .grid_count = (uint32_t)count};
     for (int i = 0; i < count; i++)
         place.thread_count += threads_of(&grids[i].shape);
