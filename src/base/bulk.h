@@ -18,7 +18,8 @@ typedef struct {
     rh_job job;
 } rh_bulk;
 
-// How to copy a part of a few MiB at most, if only the host uses the two sides.
+// How to copy a part of a few MiB at most, if only the host uses the two sides. Ask once for each
+// part, since calls in quick succession count as a series of copies.
 rh_bulk_plan rh_bulk_plan_part(const rh_box *whole);
 
 // A copy in two halves, so that the caller can do something else meanwhile. `bulk` stays in place.

@@ -159,14 +159,14 @@ static rh_status request_segment(transfer *whole, size_t segment_bytes, segment 
     return status;
 }
 
-static rh_status start_unpacking(const transfer *whole, segment *own, bool demotes) {
+static rh_status start_unpacking(const transfer *whole, segment *own, rh_bulk_plan plan,
+                                 bool demotes) {
     if (own->lease == NULL)
         return RH_OK;
     if (rh_box_is_linear(whole->box))
         rh_bulk_prefetch(whole->box->dst.base, whole->bytes, RH_PREFETCH_WHILE_IDLE);
     RH_TRY(rh_lane_wait(whole->lane, own->ticket));
     const rh_box box = outward(own);
-    rh_bulk_plan plan = rh_bulk_plan_part(whole->box);
     if (demotes)
         plan.lines = RH_LINES_SRC_DEMOTED;
     rh_bulk_start(&own->bulk, &box, plan);
@@ -180,7 +180,8 @@ static void finish_unpacking(segment *own, bool device_done) {
 }
 
 static rh_status download(transfer *whole, bool only) {
-    const rh_staging_facts facts = facts_of(whole, rh_bulk_plan_part(whole->box));
+    rh_bulk_plan unpacking = rh_bulk_plan_part(whole->box);
+    const rh_staging_facts facts = facts_of(whole, unpacking);
     const rh_download_plan plan = rh_download_plan_for(&facts, only);
     segment ring[RH_DEEPEST_RING];
     size_t requested = 0;
@@ -194,7 +195,9 @@ static rh_status download(transfer *whole, bool only) {
                 request_segment(whole, plan.segment_bytes, &ring[requested++ % RH_COUNT(ring)]);
             continue;
         }
-        status = start_unpacking(whole, &ring[started++ % RH_COUNT(ring)], plan.demotes);
+        if (started > 0) // The workers at hand change during a long download.
+            unpacking = rh_bulk_plan_part(whole->box);
+        status = start_unpacking(whole, &ring[started++ % RH_COUNT(ring)], unpacking, plan.demotes);
         if (started - finished > 1)
             finish_unpacking(&ring[finished++ % RH_COUNT(ring)], true);
     }
