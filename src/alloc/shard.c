@@ -93,10 +93,14 @@ bool rh_request_packed(const rh_heap_common *heap, size_t size, rh_request *out)
         return false;
     size = rh_round_up(size, (size_t)1 << tiers[RH_TIER_WIDE].cell_shift);
     size_t span = rh_round_up(rh_divide_up(LEAST_PACKED_SPAN, size) * size, RH_SPAN_GRANULE);
-    if (heap->wide_bytes + span > heap->config.packing_bytes)
+    if (heap->packed_bytes + span > heap->config.packing_bytes)
         span = 0;
     *out = (rh_request){RH_TIER_WIDE, size, span, span};
     return true;
+}
+
+static bool is_packed(const rh_shard *shard, const rh_span *span) {
+    return span->tier == RH_TIER_WIDE && shard->heap->config.policy == RH_HEAP_TIGHT;
 }
 
 static void put_spare(rh_shard *shard, rh_range *range) {
@@ -188,8 +192,8 @@ rh_status rh_shard_place_in(rh_shard *shard, rh_span *span, const rh_request *re
     rh_list_append(&shard->busy, &span->link);
     if (span->tier != RH_TIER_ALONE)
         shard->shared_bytes += span->whole.size;
-    if (span->tier == RH_TIER_WIDE)
-        shard->heap->wide_bytes += span->whole.size;
+    if (is_packed(shard, span))
+        shard->heap->packed_bytes += span->whole.size;
     rh_block *block = take_spare(shard, span);
     block->range = (rh_range){.size = span->whole.size};
     carve(shard, block, request, allocation);
@@ -226,8 +230,8 @@ void rh_shard_release(rh_shard *shard, rh_block *block) {
         }
         shard->shared_bytes -= span->whole.size;
     }
-    if (span->tier == RH_TIER_WIDE)
-        shard->heap->wide_bytes -= span->whole.size;
+    if (is_packed(shard, span))
+        shard->heap->packed_bytes -= span->whole.size;
     put_spare(shard, range);
     rh_list_remove(&span->link);
     rh_shard_add_idle(shard, span);

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     rh_heap_config config;
     atomic_uint period;
-    atomic_size_t wide_bytes; // In spans of the wide tier.
+    atomic_size_t packed_bytes; // In a tight heap's spans of the wide tier.
 } rh_heap_common;
 
 // What a live block costs its heap's budget.
