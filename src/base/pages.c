@@ -77,6 +77,10 @@ bool rh_pages_untouched(void *base, size_t size) {
     return true;
 }
 
+void rh_pages_fault_in(void *base, size_t size) {
+    madvise(page_of(base), (uintptr_t)base % RH_PAGE_BYTES + size, MADV_POPULATE_WRITE);
+}
+
 bool rh_pages_populate_is_safe(void) {
     return madvise(NULL, 0, MADV_POPULATE_WRITE) == 0; // From Linux 5.14.
 }
@@ -94,7 +98,7 @@ static void populate_piece(void *context, uint32_t piece) {
     const size_t to =
         rh_min((piece + 1) * RH_HUGE_PAGE_BYTES - head, (size_t)(job->end - job->start));
     if (job->by_advice) {
-        madvise(job->start + from, to - from, MADV_POPULATE_WRITE);
+        rh_pages_fault_in(job->start + from, to - from);
         return;
     }
     // A compiler would turn an atomic that changes nothing into a load, which maps no page.

@@ -23,6 +23,9 @@ void rh_pages_prefer_huge(void *base, size_t size);
 // Whether a few sampled pages of the range have never been used.
 bool rh_pages_untouched(void *base, size_t size);
 
+// Gives a range its pages in one call, which is faster than a fault for each. Any address is fine,
+// and before Linux 5.14 it does nothing.
+void rh_pages_fault_in(void *base, size_t size);
 // Whether rh_pages_populate is safe on a range that may have been unmapped meanwhile.
 bool rh_pages_populate_is_safe(void);
 // Gives a writable range its pages, on all threads. Its bytes stay as they are.

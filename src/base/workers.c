@@ -187,6 +187,10 @@ static void *worker_main(void *unused) {
     return unused;
 }
 
+void rh_workers_rouse(uint32_t threads) {
+    recruit(threads - 1);
+}
+
 rh_job rh_job_start(rh_piece_fn *run, void *context, uint32_t count, rh_job_kind kind) {
     const bool lasts = kind != RH_JOB_BRIEF;
     const uint32_t threads =
@@ -201,7 +205,7 @@ rh_job rh_job_start(rh_piece_fn *run, void *context, uint32_t count, rh_job_kind
     }
     if (lasts) // Between the offer and the count of workers, which one going to sleep reverses.
         pool.long_jobs++;
-    recruit(threads - 1);
+    rh_workers_rouse(threads);
     return (rh_job){slot, lasts};
 }
 

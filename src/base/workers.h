@@ -29,6 +29,9 @@ uint32_t rh_workers_width(void);
 // How many would work on a brief job now. On a busy machine that may be the caller alone.
 uint32_t rh_workers_at_hand(void);
 
+// Wakes the workers for a job on so many threads that starts within 200 us. Waking takes 50 to 100.
+void rh_workers_rouse(uint32_t threads);
+
 // Offers pieces 0 to count - 1; count is below 2^31. Unless they are ordered, each thread starts on
 // the same stretch of them as in the job before.
 rh_job rh_job_start(rh_piece_fn *run, void *context, uint32_t count, rh_job_kind kind);

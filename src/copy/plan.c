@@ -21,10 +21,8 @@
 #define SMALLEST_TAPERED (512 * RH_KIB)
 #define SHALLOW_RING 4
 
-// The driver moves these in the 2 ms that pinning staging memory and starting the workers take. A
-// first download often meets untouched pages, over which it is four times slower.
-#define LARGEST_COLD_UPLOAD (12 * RH_MIB)
-#define LARGEST_COLD_DOWNLOAD (3 * RH_MIB)
+// The driver moves this much in the 2 ms that pinning staging memory and starting the workers take.
+#define LARGEST_COLD_COPY (12 * RH_MIB)
 
 // Demoting a line costs a thread as much again as copying it, so it pays only with many of them.
 // Streamed lines come from memory at 43 GB/s over PCIe 5, and demoted ones at 49.
@@ -35,6 +33,11 @@
 // Half as much again as a core's own cache. In a ring that has this for each thread, a line has
 // left that cache when the device writes it again.
 #define RING_BYTES_A_THREAD (3 * RH_MIB)
+
+// A strand that loses its CPU near the end costs a time slice, in which one thread moves this much.
+#define LEAST_BYTES_IN_STRANDS (48 * RH_MIB)
+// Threads that have CPUs to themselves outrun strands from this many, or over half of all.
+#define THREADS_TO_OUTRUN_STRANDS 4
 
 static bool is_host_memory(rh_mem_kind kind) {
     return kind != RH_MEM_DEVICE && kind != RH_MEM_MANAGED;
@@ -53,8 +56,7 @@ rh_route rh_copy_route(const rh_copy_facts *facts) {
         return RH_ROUTE_DIRECT;
     if (upload && facts->plain && facts->blocks && facts->bytes <= RH_INLINE_BYTES)
         return RH_ROUTE_DIRECT;
-    if (facts->staging_cold && facts->plain && facts->idle &&
-        facts->bytes <= (upload ? LARGEST_COLD_UPLOAD : LARGEST_COLD_DOWNLOAD))
+    if (facts->staging_cold && facts->plain && facts->idle && facts->bytes <= LARGEST_COLD_COPY)
         return RH_ROUTE_COLD;
     return upload ? RH_ROUTE_UPLOAD : RH_ROUTE_DOWNLOAD;
 }
@@ -92,17 +94,29 @@ rh_download_plan rh_download_plan_for(const rh_staging_facts *facts, bool only) 
     rh_download_plan plan = {SHALLOW_RING, rh_segment_bytes(facts->bytes), false};
     const size_t ring_bytes = facts->threads * RING_BYTES_A_THREAD;
     const size_t ring = rh_divide_up(ring_bytes, LARGEST_SEGMENT) + 1; // One is being written.
-    if (only && ring <= RH_DEEPEST_RING && facts->bytes >= 2 * ring_bytes) {
-        plan.ring = rh_max(ring, SHALLOW_RING);
-        return plan;
-    }
-    plan.demotes = facts->can_demote && facts->threads >= THREADS_TO_DEMOTE_DOWNLOAD &&
-                   facts->bytes >= LEAST_DEMOTED_DOWNLOAD;
-    if (only && ring > RH_DEEPEST_RING && facts->bytes >= LEAST_SEGMENTS_OF_LONG * LONG_SEGMENT)
+    // A lone thread loses a twentieth of its time to the driver's calls for shorter ones.
+    const bool long_repays = ring > RH_DEEPEST_RING || facts->threads == 1;
+    if (only && long_repays && facts->bytes >= LEAST_SEGMENTS_OF_LONG * LONG_SEGMENT)
         plan.segment_bytes = LONG_SEGMENT;
+    if (only && ring <= RH_DEEPEST_RING && facts->bytes >= 2 * ring_bytes)
+        plan.ring = rh_max(ring, SHALLOW_RING);
+    else
+        plan.demotes = facts->can_demote && facts->threads >= THREADS_TO_DEMOTE_DOWNLOAD &&
+                       facts->bytes >= LEAST_DEMOTED_DOWNLOAD;
     return plan;
+}
+
+size_t rh_ramped_bytes(size_t segment_bytes, size_t ahead) {
+    if (segment_bytes < 2 * SMALLEST_TAPERED)
+        return segment_bytes;
+    return rh_clamp(ahead, SMALLEST_TAPERED, segment_bytes);
 }
 
 size_t rh_tapered_bytes(size_t segment_bytes, size_t left) {
     return rh_min(segment_bytes, rh_max(rh_round_up(left / 2, RH_PAGE_BYTES), SMALLEST_TAPERED));
+}
+
+bool rh_strands_repay(size_t left, uint32_t at_hand, uint32_t width) {
+    return left >= LEAST_BYTES_IN_STRANDS && at_hand < THREADS_TO_OUTRUN_STRANDS &&
+           2 * at_hand <= width;
 }

@@ -11,7 +11,7 @@ rh_status rh_copy_upload(rh_lane *lane, const rh_box *box, rh_reach reach);
 // Returns once the bytes have arrived.
 rh_status rh_copy_download(rh_lane *lane, const rh_box *box, rh_reach reach);
 // Either way, by the driver. The box is linear, and the lane idle. Returns once the copy is done.
-rh_status rh_copy_while_cold(rh_lane *lane, const rh_box *box);
+rh_status rh_copy_while_cold(rh_lane *lane, const rh_box *box, bool download);
 
 rh_status rh_copy_on_host(rh_lane *lane, const rh_box *box);
 rh_status rh_copy_snapshot(rh_lane *lane, const rh_box *box);

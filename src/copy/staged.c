@@ -4,7 +4,9 @@
 
 #include "base/bulk.h"
 #include "base/host.h"
+#include "base/pages.h"
 #include "copy/staging.h"
+#include "copy/strands.h"
 
 // This much keeps the link busy for longer than the host needs to wake up.
 #define QUEUED_UPLOAD_BYTES (8 * RH_MIB)
@@ -25,18 +27,48 @@ typedef struct {
     rh_lane *lane;
     const rh_box *box;
     rh_reach reach;
-    size_t bytes, offset;
+    size_t bytes;
+    size_t offset, end; // What is left of it for this thread to arrange.
+    bool strand;
 } transfer;
 
 static transfer start_transfer(rh_lane *lane, const rh_box *box, rh_reach reach) {
-    return (transfer){lane, box, reach, rh_box_bytes(box), 0};
+    const size_t bytes = rh_box_bytes(box);
+    return (transfer){lane, box, reach, bytes, .end = bytes};
+}
+
+static transfer slice_of(const transfer *whole, size_t begin, size_t end) {
+    return (transfer){whole->lane, whole->box, whole->reach, whole->bytes, begin, end, true};
+}
+
+static size_t bytes_left(const transfer *whole) {
+    return whole->end - whole->offset;
+}
+
+static rh_bulk_plan plan_segment(const transfer *whole) {
+    return whole->strand ? (rh_bulk_plan){.threads = 1, .lines = RH_LINES_STREAMED}
+                         : rh_bulk_plan_part(whole->box);
+}
+
+// Not behind a stall, which every strand would spin through.
+static bool needs_strands(const transfer *whole, rh_bulk_plan latest) {
+    return !whole->strand && whole->lane->last_stall == 0 &&
+           rh_strands_repay(bytes_left(whole), latest.threads, rh_workers_width());
+}
+
+static rh_status finish_in_strands(transfer *whole, rh_slice_fn *move) {
+    const size_t begin = whole->offset;
+    whole->offset = whole->end;
+    return rh_strands_run(move, whole, begin, whole->end);
 }
 
 static rh_staging_facts facts_of(const transfer *whole, rh_bulk_plan plan) {
     return (rh_staging_facts){whole->bytes, plan.threads, rh_host_demotes_lines()};
 }
 
-static void next_segment(transfer *whole, size_t wanted, segment *out) {
+static void next_segment(transfer *whole, size_t segment_bytes, segment *out) {
+    const size_t ahead = rh_max(whole->offset, whole->lane->staged_bytes);
+    const size_t wanted = rh_min(rh_ramped_bytes(segment_bytes, ahead), bytes_left(whole));
     size_t most = wanted;
     do {
         out->part = rh_box_part(whole->box, whole->offset, most);
@@ -69,7 +101,9 @@ static rh_status copy_unstaged(rh_lane *lane, const rh_box *part) {
     return rh_lane_wait(lane, lane->submitted);
 }
 
-rh_status rh_copy_while_cold(rh_lane *lane, const rh_box *box) {
+rh_status rh_copy_while_cold(rh_lane *lane, const rh_box *box, bool download) {
+    if (download && rh_pages_untouched(box->dst.base, box->width))
+        rh_pages_fault_in(box->dst.base, box->width);
     const rh_status status = copy_unstaged(lane, box);
     // Afterwards, since pinning holds the driver up.
     rh_staging_note_missed(lane->lanes, box->width);
@@ -95,17 +129,16 @@ static bool share_lease(transfer *whole, segment *out) {
     if ((out->lease = rh_lease_share(whole->lane, whole->bytes)) == NULL)
         return false;
     out->part = *whole->box;
-    whole->offset = whole->bytes;
+    whole->offset = whole->end;
     return true;
 }
 
-static void start_packing(transfer *whole, segment *out) {
+static void start_packing(transfer *whole, rh_bulk_plan plan, segment *out) {
     if (whole->bytes > LARGEST_SHARING_UPLOAD || !share_lease(whole, out))
         next_segment(whole, rh_segment_bytes(whole->bytes), out);
     if (out->lease == NULL)
         return;
     const rh_box box = inward(out);
-    rh_bulk_plan plan = rh_bulk_plan_part(whole->box);
     const rh_staging_facts facts = facts_of(whole, plan);
     plan.lines = rh_upload_lines(&facts, whole->lane->staged_bytes);
     rh_bulk_start(&out->bulk, &box, plan);
@@ -123,27 +156,45 @@ static rh_status send_packed(const transfer *whole, segment *own, rh_status stat
     return status;
 }
 
+static rh_slice_fn upload_slice;
+
+static rh_status upload(transfer *whole) {
+    segment segments[2];
+    segment *packing = NULL;
+    rh_status status = RH_OK;
+    // Offering the next segment first leaves no thread idle while the slowest finishes this one.
+    while (status == RH_OK && bytes_left(whole) > 0 && (status = wait_for_room(whole)) == RH_OK) {
+        const rh_bulk_plan plan = plan_segment(whole);
+        if (needs_strands(whole, plan))
+            break;
+        segment *before = packing;
+        packing = &segments[before == segments];
+        start_packing(whole, plan, packing);
+        if (before != NULL)
+            status = send_packed(whole, before, RH_OK);
+    }
+    if (packing != NULL)
+        status = send_packed(whole, packing, status);
+    return status == RH_OK && bytes_left(whole) > 0 ? finish_in_strands(whole, upload_slice)
+                                                    : status;
+}
+
+static rh_status upload_slice(const void *whole, size_t begin, size_t end) {
+    transfer slice = slice_of(whole, begin, end);
+    return upload(&slice);
+}
+
 rh_status rh_copy_upload(rh_lane *lane, const rh_box *box, rh_reach reach) {
     rh_bulk_prefetch(box->src.base, box->width, RH_PREFETCH_NOW);
     transfer whole = start_transfer(lane, box, reach);
-    segment segments[2];
-    RH_TRY(wait_for_room(&whole));
-    start_packing(&whole, &segments[0]);
-    rh_status status = RH_OK;
-    size_t current = 0;
-    // Offering the next segment first leaves no thread idle while the slowest finishes this one.
-    for (; status == RH_OK && whole.offset < whole.bytes; current ^= 1) {
-        start_packing(&whole, &segments[current ^ 1]);
-        status = send_packed(&whole, &segments[current], RH_OK);
-        if (status == RH_OK)
-            status = wait_for_room(&whole);
-    }
-    return send_packed(&whole, &segments[current], status);
+    return upload(&whole);
 }
 
 static rh_status request_segment(transfer *whole, size_t segment_bytes, segment *out) {
     rh_lane *lane = whole->lane;
-    next_segment(whole, rh_tapered_bytes(segment_bytes, whole->bytes - whole->offset), out);
+    if (!whole->strand)
+        segment_bytes = rh_tapered_bytes(segment_bytes, bytes_left(whole));
+    next_segment(whole, segment_bytes, out);
     out->ticket = 0;
     if (out->lease == NULL)
         return copy_unstaged(lane, &out->part);
@@ -179,8 +230,10 @@ static void finish_unpacking(segment *own, bool device_done) {
         (device_done ? rh_lease_end : rh_lease_end_after_work)(own->lease);
 }
 
+static rh_slice_fn download_slice;
+
 static rh_status download(transfer *whole, bool only) {
-    rh_bulk_plan unpacking = rh_bulk_plan_part(whole->box);
+    rh_bulk_plan unpacking = plan_segment(whole);
     const rh_staging_facts facts = facts_of(whole, unpacking);
     const rh_download_plan plan = rh_download_plan_for(&facts, only);
     segment ring[RH_DEEPEST_RING];
@@ -188,22 +241,32 @@ static rh_status download(transfer *whole, bool only) {
     size_t started = 0;
     size_t finished = 0;
     rh_status status = RH_OK;
-    while (status == RH_OK && (whole->offset < whole->bytes || started < requested)) {
-        if (started == requested ||
-            (whole->offset < whole->bytes && requested - finished < plan.ring)) {
+    while (status == RH_OK) {
+        if (requested - finished < plan.ring && bytes_left(whole) > 0 &&
+            !needs_strands(whole, unpacking)) {
             status =
                 request_segment(whole, plan.segment_bytes, &ring[requested++ % RH_COUNT(ring)]);
             continue;
         }
+        if (started == requested)
+            break;
         if (started > 0) // The workers at hand change during a long download.
-            unpacking = rh_bulk_plan_part(whole->box);
+            unpacking = plan_segment(whole);
+        else if (whole->bytes > RH_UNWAITED_BYTES) // They wake while the first segment travels.
+            rh_workers_rouse(unpacking.threads);
         status = start_unpacking(whole, &ring[started++ % RH_COUNT(ring)], unpacking, plan.demotes);
         if (started - finished > 1)
             finish_unpacking(&ring[finished++ % RH_COUNT(ring)], true);
     }
     while (finished < requested)
         finish_unpacking(&ring[finished++ % RH_COUNT(ring)], status == RH_OK);
-    return status;
+    return status == RH_OK && bytes_left(whole) > 0 ? finish_in_strands(whole, download_slice)
+                                                    : status;
+}
+
+static rh_status download_slice(const void *whole, size_t begin, size_t end) {
+    transfer slice = slice_of(whole, begin, end);
+    return download(&slice, false);
 }
 
 rh_status rh_copy_download(rh_lane *lane, const rh_box *box, rh_reach reach) {

@@ -118,7 +118,7 @@ static rh_status take_route(rh_lane *lane, const rh_box *box, const rh_copy_fact
     case RH_ROUTE_DOWNLOAD:
         return rh_copy_download(lane, box, reach);
     case RH_ROUTE_COLD:
-        return rh_copy_while_cold(lane, box);
+        return rh_copy_while_cold(lane, box, facts->dst == RH_MEM_PAGEABLE);
     case RH_ROUTE_UPLOAD:
         RH_TRY(rh_copy_upload(lane, box, reach));
         break;

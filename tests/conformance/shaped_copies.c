@@ -1,8 +1,10 @@
 // 2D and 3D copies and fills write their rows, and leave the bytes between them alone.
 #include "support/hip_test.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     size_t width, height, depth;
@@ -95,6 +97,28 @@ RH_TEST(a_million_rows_of_one_byte_arrive) {
         check_shape(&column, host, TEST_DEVICE, false);
         check_shape(&column, TEST_DEVICE, host, false);
     }
+}
+
+static atomic_bool copying;
+
+static void copy_or_spin(size_t thread) {
+    static const shape_case long_shapes[] = {{70 * MIB + 3, 1, 1, 70 * MIB + 3, 70 * MIB + 3, 0},
+                                             {1001, 3001, 23, 1003, 1024, 3}};
+    while (thread > 0 && copying) {
+    }
+    for (size_t i = 0; thread == 0 && i < RH_COUNT(long_shapes); i++) {
+        check_shape(&long_shapes[i], TEST_PAGEABLE, TEST_DEVICE, true);
+        check_shape(&long_shapes[i], TEST_DEVICE, TEST_PAGEABLE, true);
+    }
+    copying = false;
+}
+
+// Threads then take whole slices through staging memory, and slices end in the middle of rows.
+RH_TEST_HEAVY(long_copies_arrive_while_every_cpu_is_busy) {
+    if (test_running_on() == TEST_ON_CPU)
+        test_skip("a CPU device stages nothing");
+    copying = true;
+    test_run_threads(copy_or_spin, (size_t)sysconf(_SC_NPROCESSORS_ONLN) + 1);
 }
 
 RH_TEST(a_3d_copy_starts_at_its_positions) {

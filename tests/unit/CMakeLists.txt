@@ -1,5 +1,5 @@
 # Tests of the lower layers by themselves, with no device.
 
 rosehip_test(unit
-    SOURCES batch.c box.c handles.c heap.c pages.c plan.c ranges.c settings.c threads.c
+    SOURCES batch.c box.c handles.c heap.c pages.c plan.c ranges.c settings.c strands.c threads.c
     LIBRARIES rh_copy rh_alloc rh_base)

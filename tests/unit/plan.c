@@ -118,3 +118,26 @@ RH_TEST(a_downloads_last_segment_is_small) {
         last = rh_min(rh_tapered_bytes(4 * MIB, left), left);
     RH_EXPECT(last <= MIB / 2 && count <= 20, "%zu segments, the last of %zu bytes", count, last);
 }
+
+RH_TEST(a_copys_first_segment_is_small_and_the_rest_soon_reach_their_size) {
+    size_t count = 0;
+    for (size_t done = 0, next; (next = rh_ramped_bytes(4 * MIB, done)) < 4 * MIB; done += next)
+        count++;
+    RH_EXPECT(rh_ramped_bytes(4 * MIB, 0) <= MIB / 2 && count <= 4, "%zu segments are short",
+              count);
+    RH_EXPECT(rh_ramped_bytes(600 * KIB, 0) == 600 * KIB, "a short segment left a sliver");
+}
+
+RH_TEST(strands_are_for_long_copies_on_busy_machines) {
+    static const struct {
+        size_t left;
+        uint32_t at_hand, width;
+        bool repay;
+    } rows[] = {
+        {GIB, 1, 16, true}, {GIB, 3, 16, true}, {GIB, 1, 2, true},  {8 * MIB, 1, 16, false},
+        {GIB, 1, 1, false}, {GIB, 2, 2, false}, {GIB, 3, 4, false}, {GIB, 8, 128, false},
+    };
+    for (size_t i = 0; i < RH_COUNT(rows); i++)
+        RH_EXPECT(rh_strands_repay(rows[i].left, rows[i].at_hand, rows[i].width) == rows[i].repay,
+                  "row %zu", i);
+}
