@@ -13,6 +13,8 @@
 // Small uploads promise not to wait for a stalled lane, and keep that promise up to this much.
 #define STALLED_UPLOAD_BYTES (32 * RH_MIB)
 #define LARGEST_SHARING_UPLOAD (32 * RH_KIB)
+// Less is not worth the system calls that find out whether its pages are there.
+#define LEAST_FAULTED_IN (256 * RH_KIB)
 // When staging memory is short, segments shrink down to this.
 #define SMALLEST_LEASE (64 * RH_KIB)
 
@@ -102,7 +104,7 @@ static rh_status copy_unstaged(rh_lane *lane, const rh_box *part) {
 }
 
 rh_status rh_copy_while_cold(rh_lane *lane, const rh_box *box, bool download) {
-    if (download && rh_pages_untouched(box->dst.base, box->width))
+    if (download && box->width >= LEAST_FAULTED_IN && rh_pages_untouched(box->dst.base, box->width))
         rh_pages_fault_in(box->dst.base, box->width);
     const rh_status status = copy_unstaged(lane, box);
     // Afterwards, since pinning holds the driver up.

@@ -143,6 +143,8 @@ static rh_status open_locked(rh_device *device) {
     rh_lanes_init(rh_device_lanes(device), device->backend, device->unit, &device->sleeps, staging);
     open_devices |= UINT64_C(1) << device->ordinal;
     rh_device_state_of(device)->open = true;
+    // Now, since it would add a quarter to a first small copy. A failure shows at its first use.
+    (void)rh_stream_null(device, &(rh_stream *){NULL});
     return RH_OK;
 }
 
