@@ -84,7 +84,8 @@ size_t rh_segment_bytes(size_t bytes) {
 }
 
 rh_lines rh_upload_lines(const rh_staging_facts *facts, size_t backlog) {
-    const bool link_is_behind = backlog > LARGEST_SEGMENT;
+    // A link that keeps up has one segment under way, and the next may just have been sent.
+    const bool link_is_behind = backlog > 2 * LARGEST_SEGMENT;
     if (facts->can_demote && facts->threads >= THREADS_TO_DEMOTE_UPLOAD && link_is_behind)
         return RH_LINES_DST_DEMOTED;
     return facts->bytes >= LEAST_STREAMED_UPLOAD ? RH_LINES_STREAMED : RH_LINES_CACHED;
@@ -106,14 +107,11 @@ rh_download_plan rh_download_plan_for(const rh_staging_facts *facts, bool only) 
     return plan;
 }
 
-size_t rh_ramped_bytes(size_t segment_bytes, size_t ahead) {
-    if (segment_bytes < 2 * SMALLEST_TAPERED)
+size_t rh_tapered_bytes(size_t segment_bytes, size_t ahead, size_t left) {
+    if (segment_bytes < 2 * SMALLEST_TAPERED) // Shortening it would only leave a sliver.
         return segment_bytes;
-    return rh_clamp(ahead, SMALLEST_TAPERED, segment_bytes);
-}
-
-size_t rh_tapered_bytes(size_t segment_bytes, size_t left) {
-    return rh_min(segment_bytes, rh_max(rh_round_up(left / 2, RH_PAGE_BYTES), SMALLEST_TAPERED));
+    const size_t most = rh_round_up(rh_min(ahead, left / 2), RH_PAGE_BYTES);
+    return rh_clamp(most, SMALLEST_TAPERED, segment_bytes);
 }
 
 bool rh_strands_repay(size_t left, uint32_t at_hand, uint32_t width) {

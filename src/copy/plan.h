@@ -74,10 +74,9 @@ typedef struct {
 
 // Staging memory has room for a large ring only while the download is its device's `only` one.
 rh_download_plan rh_download_plan_for(const rh_staging_facts *facts, bool only);
-// Nothing overlaps a copy's first segment, so the segments grow with the bytes `ahead` of them.
-size_t rh_ramped_bytes(size_t segment_bytes, size_t ahead);
-// Nor the unpacking of a download's last one, so they shrink before it.
-size_t rh_tapered_bytes(size_t segment_bytes, size_t left);
+// The host and the link overlap in neither a copy's first segment nor its last. So segments grow
+// with the bytes `ahead` of them, and shrink with those that are `left`.
+size_t rh_tapered_bytes(size_t segment_bytes, size_t ahead, size_t left);
 
 // Whether the machine is so busy that the rest of a staged copy is faster in strands.
 bool rh_strands_repay(size_t left, uint32_t at_hand, uint32_t width);

@@ -70,7 +70,9 @@ static rh_staging_facts facts_of(const transfer *whole, rh_bulk_plan plan) {
 
 static void next_segment(transfer *whole, size_t segment_bytes, segment *out) {
     const size_t ahead = rh_max(whole->offset, whole->lane->staged_bytes);
-    const size_t wanted = rh_min(rh_ramped_bytes(segment_bytes, ahead), bytes_left(whole));
+    const size_t left = bytes_left(whole);
+    const size_t wanted =
+        rh_min(whole->strand ? segment_bytes : rh_tapered_bytes(segment_bytes, ahead, left), left);
     size_t most = wanted;
     do {
         out->part = rh_box_part(whole->box, whole->offset, most);
@@ -194,8 +196,6 @@ rh_status rh_copy_upload(rh_lane *lane, const rh_box *box, rh_reach reach) {
 
 static rh_status request_segment(transfer *whole, size_t segment_bytes, segment *out) {
     rh_lane *lane = whole->lane;
-    if (!whole->strand)
-        segment_bytes = rh_tapered_bytes(segment_bytes, bytes_left(whole));
     next_segment(whole, segment_bytes, out);
     out->ticket = 0;
     if (out->lease == NULL)

@@ -82,7 +82,7 @@ RH_TEST(an_upload_demotes_only_while_many_threads_are_ahead_of_the_link) {
         rh_lines lines;
     } rows[] = {
         {{4 * KIB, 1, true}, 8 * MIB, RH_LINES_CACHED},
-        {{GIB, 16, true}, 0, RH_LINES_STREAMED},
+        {{GIB, 16, true}, 4 * MIB, RH_LINES_STREAMED},
         {{GIB, 16, true}, 8 * MIB, RH_LINES_DST_DEMOTED},
         {{GIB, 16, false}, 8 * MIB, RH_LINES_STREAMED},
         {{GIB, 4, true}, 8 * MIB, RH_LINES_STREAMED},
@@ -111,21 +111,16 @@ RH_TEST(short_downloads_and_those_beside_others_take_little_staging_memory) {
     }
 }
 
-RH_TEST(a_downloads_last_segment_is_small) {
+RH_TEST(a_long_copys_first_and_last_segments_are_small) {
+    const size_t bytes = 64 * MIB + 1;
+    const size_t first = rh_tapered_bytes(4 * MIB, 0, bytes);
     size_t count = 0;
     size_t last = 0;
-    for (size_t left = 64 * MIB + 1; left > 0; left -= last, count++)
-        last = rh_min(rh_tapered_bytes(4 * MIB, left), left);
-    RH_EXPECT(last <= MIB / 2 && count <= 20, "%zu segments, the last of %zu bytes", count, last);
-}
-
-RH_TEST(a_copys_first_segment_is_small_and_the_rest_soon_reach_their_size) {
-    size_t count = 0;
-    for (size_t done = 0, next; (next = rh_ramped_bytes(4 * MIB, done)) < 4 * MIB; done += next)
-        count++;
-    RH_EXPECT(rh_ramped_bytes(4 * MIB, 0) <= MIB / 2 && count <= 4, "%zu segments are short",
-              count);
-    RH_EXPECT(rh_ramped_bytes(600 * KIB, 0) == 600 * KIB, "a short segment left a sliver");
+    for (size_t left = bytes; left > 0; left -= last, count++)
+        last = rh_min(rh_tapered_bytes(4 * MIB, bytes - left, left), left);
+    RH_EXPECT(first <= MIB / 2 && last <= MIB / 2 && count <= 23, "%zu segments, from %zu to %zu",
+              count, first, last);
+    RH_EXPECT(rh_tapered_bytes(600 * KIB, 0, 2400 * KIB) == 600 * KIB, "a short one left a sliver");
 }
 
 RH_TEST(strands_are_for_long_copies_on_busy_machines) {
