@@ -47,6 +47,53 @@ __global__ void sum_up_to(int *out, int end) {
         out[blockIdx.x] = cells[0];
 }
 
+// Each warp's result goes next to the last one's, so the warps of a sized form share their steps.
+template <int Threads, typename T, bool Largest>
+__global__ __launch_bounds__(Threads) void reduce_each_warp(T *out) {
+    __shared__ T results[Threads / 32];
+    T value = static_cast<T>((blockIdx.x * Threads + threadIdx.x) * 37 % 101);
+    for (int step = 1; step < 32; step *= 2)
+        value =
+            Largest ? max(value, __shfl_xor(value, step)) : value + __shfl_down(value, 16 / step);
+    if (threadIdx.x % 32 == 0)
+        results[threadIdx.x / 32] = value;
+    __syncthreads();
+    if (threadIdx.x < Threads / 32)
+        out[blockIdx.x * (Threads / 32) + threadIdx.x] = results[threadIdx.x];
+}
+
+template <int Threads, typename T, bool Largest> static void check_each_warp() {
+    std::vector<T> expected(3 * Threads / 32);
+    for (int i = 0; i < 3 * Threads; i++) {
+        const T value = static_cast<T>(i * 37 % 101);
+        expected[i / 32] = Largest ? std::max(expected[i / 32], value) : expected[i / 32] + value;
+    }
+    EXPECT(run(reduce_each_warp<Threads, T, Largest>, 3, Threads, expected.size()) == expected);
+}
+
+// The bin is what the thread read, though the memory has changed since.
+__global__ void count_and_clear(int *out) {
+    __shared__ int bins[4];
+    if (threadIdx.x < 4)
+        bins[threadIdx.x] = 0;
+    __syncthreads();
+    const int bin = out[4 + threadIdx.x];
+    out[4 + threadIdx.x] = 3;
+    atomicAdd(&bins[bin], 1);
+    atomicAdd(&bins[out[100 + threadIdx.x] + 1], 2);
+    __syncthreads();
+    if (threadIdx.x < 4)
+        out[threadIdx.x] = bins[threadIdx.x];
+}
+
+static void check_block_totals() {
+    check_each_warp<256, int, false>();
+    check_each_warp<192, double, false>();
+    check_each_warp<320, float, true>();
+    const auto bins = run(count_and_clear, 1, 96, 196);
+    EXPECT(bins[0] == 96 && bins[1] == 2 * 96 && bins[3] == 0);
+}
+
 // One word of shared memory holds an int, and then a float whose bits are read.
 __global__ void change_type(int *out, float value, int seven) {
     __shared__ int cells[256];
@@ -404,6 +451,7 @@ static void check_wrapping_index() {
 int main() {
     check_waiting();
     check_idle_threads();
+    check_block_totals();
     EXPECT(run(change_type, 1, 256, 256, 2.0F, 7) == std::vector<int>(256, 0x40000000));
     check_variables();
     check_claims();

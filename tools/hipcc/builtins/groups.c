@@ -55,10 +55,16 @@ INLINE void __rh_run_serially(const rh_block *block, const void *params, rh_flat
 }
 
 INLINE uint32_t __rh_run_sized_if(rh_block *block, const void *params, uint32_t threads,
-                                  rh_test_fn *test, rh_vector_fn *sized, rh_vector_fn *general) {
+                                  rh_test_fn *test, rh_sized_fn *sized, rh_vector_fn *general) {
     if (block->block_size[0] == threads && test(block, params))
-        return sized(block, params, false);
+        return sized(block, params, block->shared);
     return general(block, params, false);
+}
+
+INLINE void __rh_copy_block(rh_block *copy, const rh_block *block, char *shared) {
+    *copy = *block;
+    copy->shared = shared;
+    copy->dynamic_shared = shared + (block->dynamic_shared - block->shared);
 }
 
 INLINE uint32_t __rh_sweep_together(const rh_block *block, const void *params, rh_common *kept,

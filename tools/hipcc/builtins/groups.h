@@ -31,8 +31,11 @@ void __rh_run_serially(const rh_block *block, const void *params, rh_flat_fn *fl
 
 // For one that has a form for blocks of so many threads, if they pass a test.
 typedef bool rh_test_fn(const rh_block *block, const void *params);
+typedef uint32_t rh_sized_fn(const rh_block *block, const void *params, char *restrict shared);
 uint32_t __rh_run_sized_if(rh_block *block, const void *params, uint32_t threads, rh_test_fn *test,
-                           rh_vector_fn *sized, rh_vector_fn *general);
+                           rh_sized_fn *sized, rh_vector_fn *general);
+// Copies a block so that all its shared memory is reached through `shared`.
+void __rh_copy_block(rh_block *copy, const rh_block *block, char *shared);
 
 // For one whose groups all pass the same stops, until they return. Gives their next state.
 uint32_t __rh_sweep_together(const rh_block *block, const void *params, rh_common *kept,

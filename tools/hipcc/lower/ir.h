@@ -13,6 +13,8 @@ enum { SPACE_GENERIC = 0, SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_CONSTANT = 4
 // A string literal as the two arguments that LLVM wants.
 #define IR_TEXT(literal) literal, sizeof(literal) - 1
 
+#define EXTREMUM_CALLS "llvm.minnum.* llvm.maxnum.* llvm.smin.* llvm.smax.* llvm.umin.* llvm.umax.*"
+
 // The one builder.
 extern LLVMBuilderRef builder;
 

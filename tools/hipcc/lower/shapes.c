@@ -313,7 +313,7 @@ static shape of_call(const analysis *self, LLVMValueRef call) {
     const char *name = ir_callee_name(call);
     if (text_among(name, "__rh_vote __rh_wall_clock llvm.readcyclecounter"))
         return uniform;
-    if (text_equals(name, "__rh_permute"))
+    if (text_starts(name, "__rh_permute"))
         return shapes_is_uniform(self, LLVMGetOperand(call, 1)) ? uniform : varying;
     return ir_touches_no_memory(call) ? of_computation(self, call) : varying;
 }

@@ -61,7 +61,8 @@ static LLVMValueRef permute(widener *self, LLVMValueRef values, LLVMValueRef lan
         return LLVMBuildShuffleVector(builder, values, values, lanes, "");
     LLVMValueRef room = serial_scratch(self, 0);
     LLVMSetAlignment(LLVMBuildStore(builder, values, room), RH_CACHE_LINE);
-    LLVMValueRef places = LLVMBuildGEP2(builder, LLVMInt32Type(), room, &lanes, 1, "");
+    LLVMValueRef places =
+        LLVMBuildGEP2(builder, LLVMGetElementType(LLVMTypeOf(values)), room, &lanes, 1, "");
     return calls_intrinsic(self, "llvm.masked.gather",
                            (LLVMTypeRef[]){LLVMTypeOf(values), LLVMTypeOf(places), NULL},
                            (LLVMValueRef[]){places, ir_i32(sizeof(uint32_t)), values_active(self),
@@ -115,7 +116,7 @@ void calls_widen(widener *self, LLVMValueRef call) {
         build_stop(self, name);
     } else if (text_starts(name, "llvm.prefetch.")) {
         build_prefetch(self, call);
-    } else if (text_equals(name, "__rh_permute")) {
+    } else if (text_starts(name, "__rh_permute")) {
         values_define(self, call, build_permute(self, call));
     } else if (text_equals(name, "__rh_vote")) {
         LLVMValueRef votes =

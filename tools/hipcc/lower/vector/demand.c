@@ -17,8 +17,7 @@ static bool is_lanewise(LLVMValueRef user, LLVMValueRef operand) {
         return false;
     return (LLVMIsABinaryOperator(user) && !ir_is_division(LLVMGetInstructionOpcode(user))) ||
            LLVMIsACastInst(user) || LLVMIsACmpInst(user) || LLVMIsASelectInst(user) ||
-           text_among(ir_callee_name(user), "llvm.minnum.* llvm.maxnum.* llvm.smin.* llvm.smax.* "
-                                            "llvm.umin.* llvm.umax.*");
+           text_among(ir_callee_name(user), EXTREMUM_CALLS);
 }
 
 static uint64_t lanes_read(map *known, LLVMValueRef value, unsigned depth);

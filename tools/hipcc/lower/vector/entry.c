@@ -60,17 +60,22 @@ static LLVMValueRef build_copy(const widener *self) {
     return copy;
 }
 
-static LLVMValueRef add_entry(LLVMModuleRef module, const char *name) {
+static LLVMValueRef add_runner(LLVMModuleRef module, const char *name, unsigned pointers,
+                               unsigned words) {
     LLVMValueRef entry =
-        add_function(module, text_format("%s.vector", name), LLVMInt32Type(), 2, 1);
+        add_function(module, text_format("%s.vector", name), LLVMInt32Type(), pointers, words);
     flatten_mark_inputs(entry);
     ir_add_attribute(entry, WHOLE_FUNCTION, "uwtable", UNWIND_TABLES_ALWAYS);
     return entry;
 }
 
+static LLVMValueRef add_entry(LLVMModuleRef module, const char *name) {
+    return add_runner(module, name, 2, 1);
+}
+
 typedef struct {
     LLVMValueRef entry, copy, common;
-    LLVMValueRef frames; // Of a sized form.
+    LLVMValueRef block, frames; // Of a sized form.
     LLVMBasicBlockRef done;
 } sweeper;
 
@@ -81,7 +86,7 @@ static LLVMValueRef call_each_group(const widener *self, const sweeper *with, LL
         LLVMValueRef arguments[STEP_PARAMETER_COUNT];
         for (unsigned i = 0; i < STEP_PARAMETER_COUNT; i++)
             arguments[i] = LLVMConstNull(LLVMTypeOf(LLVMGetParam(self->step, i)));
-        arguments[STEP_BLOCK] = LLVMGetParam(with->entry, ENTRY_BLOCK);
+        arguments[STEP_BLOCK] = with->block;
         arguments[STEP_PARAMS] = LLVMGetParam(with->entry, ENTRY_PARAMS);
         arguments[STEP_FRAME] = ir_offset(with->frames, group * self->frame_bytes);
         arguments[STEP_STATE] = state;
@@ -111,7 +116,7 @@ static void link_sweeps(const widener *self, const sweeper *with, const list *st
         LLVMPositionBuilderAtEnd(builder, sweeps.values.items[i]);
         LLVMValueRef choice = LLVMBuildSwitch(
             builder, sweep_together(self, with, sweeps.keys.items[i]), with->done, 0);
-        const list piece = piece_at(self->step, i);
+        const list piece = states->count != 0 ? piece_at(self->step, i) : (list){0};
         EACH (LLVMBasicBlockRef, block, &piece) {
             LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
             if (LLVMIsAReturnInst(end) && map_has(&sweeps, LLVMGetOperand(end, 0)))
@@ -136,15 +141,33 @@ static LLVMValueRef build_together(const widener *self, const char *name, const 
     with.entry = add_entry(self->module, name);
     with.common = ir_local(LLVMArrayType2(LLVMInt64Type(), sizeof(rh_common) / sizeof(uint64_t)));
     with.done = ir_new_block(with.entry);
-    if (self->threads != 0) {
-        with.frames = ir_local(
-            LLVMArrayType2(LLVMInt8Type(), self->frame_bytes * (self->threads / self->lanes)));
-        LLVMSetAlignment(with.frames, (unsigned)self->frame_alignment);
-    }
-    if (self->threads != 0 || pieces_stay_small(self->step, states))
+    if (pieces_stay_small(self->step, states))
         link_sweeps(self, &with, states);
     else
         repeat_sweep(self, &with);
+    LLVMPositionBuilderAtEnd(builder, with.done);
+    LLVMBuildRet(builder, ir_i32(false));
+    return with.entry;
+}
+
+static LLVMValueRef local_bytes(uint64_t count, uint64_t alignment) {
+    LLVMValueRef local = ir_local(LLVMArrayType2(LLVMInt8Type(), count));
+    LLVMSetAlignment(local, (unsigned)alignment);
+    return local;
+}
+
+// LLVM learns that no other pointer leads to shared memory, so what a reduction or a scan stores
+// there can stay in registers.
+static LLVMValueRef build_sized(const widener *self, const char *name, const list *states) {
+    sweeper with = {.entry = add_runner(self->module, name, 3, 0)};
+    ir_add_attribute(with.entry, SIZED_SHARED + 1, "noalias", 0);
+    with.done = ir_new_block(with.entry);
+    with.block = local_bytes(sizeof(rh_block), _Alignof(rh_block));
+    with.frames =
+        local_bytes(self->frame_bytes * (self->threads / self->lanes), self->frame_alignment);
+    IR_CALL("__rh_copy_block", LLVMVoidType(), with.block, LLVMGetParam(with.entry, ENTRY_BLOCK),
+            LLVMGetParam(with.entry, SIZED_SHARED));
+    link_sweeps(self, &with, states);
     LLVMPositionBuilderAtEnd(builder, with.done);
     LLVMBuildRet(builder, ir_i32(false));
     return with.entry;
@@ -197,6 +220,8 @@ static LLVMValueRef build_plain(const char *loop, LLVMValueRef body, const char 
 }
 
 LLVMValueRef entry_build(const widener *self, const char *name, const list *states) {
+    if (self->threads != 0)
+        return build_sized(self, name, states);
     if (states->count == 0)
         return build_plain("__rh_run_straight", self->step, name);
     return (self->together.holds ? build_together : build_apart)(self, name, states);

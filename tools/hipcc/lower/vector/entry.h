@@ -4,6 +4,9 @@
 #include "lower/vector/flatten.h"
 #include "lower/vector/widen.h"
 
+// A sized form is an rh_sized_fn instead. This parameter is its shared memory.
+enum { SIZED_SHARED = 2 };
+
 // `states` has the state of each stop, as a constant.
 LLVMValueRef entry_build(const widener *self, const char *name, const list *states);
 // Whether that function may pause.

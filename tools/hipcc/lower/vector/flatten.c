@@ -4,6 +4,7 @@
 #include "lower/cpu.h"
 #include "lower/order.h"
 #include "lower/reach.h"
+#include "lower/vector/halves.h"
 #include "lower/vector/sized.h"
 
 // Past this many instructions, vector code takes longer to compile than it is likely to save.
@@ -17,8 +18,8 @@ static const char before_unrolling[] =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(licm,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop-simplify)";
 static const char from_unrolling[] =
-    "function(instsimplify,loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,gvn<no-pre;no-"
-    "load-pre>,sccp,"
+    "function(instsimplify,loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,"
+    "gvn<no-pre;no-load-pre>,sccp,"
     "instcombine<no-verify-fixpoint>,dse,simplifycfg,scalarizer,instsimplify,adce,lower-switch,"
     "loop-simplify,lcssa)";
 
@@ -72,6 +73,13 @@ bool flatten_is_shared(LLVMValueRef address) {
     return flatten_reads_field(base, offsetof(rh_block, shared)) ||
            flatten_reads_field(base, offsetof(rh_block, dynamic_shared)) ||
            flatten_reads_field(base, offsetof(rh_block, tally));
+}
+
+bool flatten_is_global(LLVMValueRef address) {
+    LLVMValueRef base = ir_base_of(address);
+    return flatten_reads_field(base, offsetof(rh_block, variables)) ||
+           (LLVMIsALoadInst(base) &&
+            ir_base_of(ir_address_of(base)) == LLVMGetParam(ir_function_of(base), FLAT_PARAMS));
 }
 
 static void limit_parameter(LLVMValueRef function, unsigned index, uint64_t end) {
@@ -240,6 +248,8 @@ static void optimise(const program *self, LLVMTargetMachineRef machine, flat_for
         }
     }
     target_run_passes(machine, self->module, from_unrolling);
+    EACH_FUNCTION (function, self->module)
+        halves_join(function);
 }
 
 flat_forms *flatten_kernels(const program *self) {

@@ -30,3 +30,5 @@ void flatten_mark_inputs(LLVMValueRef function);
 bool flatten_reads_field(LLVMValueRef value, size_t offset);
 // Whether an address is known to be in memory that only its own block sees.
 bool flatten_is_shared(LLVMValueRef address);
+// Whether it is known to be in memory that outlasts the block.
+bool flatten_is_global(LLVMValueRef address);

@@ -24,14 +24,6 @@ static const char *sum_field(LLVMValueRef instruction) {
                                       : NULL;
 }
 
-// A pointer from anywhere else might lead into memory that ends with the block.
-static bool is_global(LLVMValueRef address) {
-    LLVMValueRef base = ir_base_of(address);
-    return flatten_reads_field(base, offsetof(rh_block, variables)) ||
-           (LLVMIsALoadInst(base) &&
-            ir_base_of(ir_address_of(base)) == LLVMGetParam(ir_function_of(base), FLAT_PARAMS));
-}
-
 static bool may_be_global(LLVMValueRef address) {
     return address != NULL && !flatten_is_shared(address) &&
            !LLVMIsAArgument(ir_base_of(address)) && !LLVMIsAAllocaInst(ir_base_of(address));
@@ -47,7 +39,7 @@ static bool publishes(LLVMValueRef instruction) {
         return !LLVMIsAtomicSingleThread(instruction);
     const char *name = ir_callee_name(instruction);
     return LLVMIsACallInst(instruction) && !ir_touches_no_memory(instruction) &&
-           !text_among(name, STOP_CALLS " __rh_permute __rh_vote __rh_peers __rh_warp_sync "
+           !text_among(name, STOP_CALLS " __rh_permute* __rh_vote __rh_peers __rh_warp_sync "
                                         "llvm.prefetch.* llvm.lifetime.* llvm.assume");
 }
 
@@ -114,7 +106,7 @@ pending_plan pending_find(const togetherness *together) {
         EACH_IN_BLOCK (instruction, block) {
             if (watches(instruction))
                 return plan;
-            if (sum_field(instruction) != NULL && is_global(ir_address_of(instruction)))
+            if (sum_field(instruction) != NULL && flatten_is_global(ir_address_of(instruction)))
                 list_add(&candidates, instruction);
         }
     }

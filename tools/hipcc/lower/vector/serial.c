@@ -1,9 +1,12 @@
 // Runs an instruction that has no vector form, in a loop over the active lanes.
+#include "lower/vector/flatten.h"
 #include "lower/vector/widen.h"
 
 #define WIDEST_ELEMENT_BYTES 16
 // No group has fewer lanes.
 #define UNROLLED_LANES 8
+// In instructions. It keeps the search short.
+#define MAX_RELOAD_DISTANCE 32
 
 LLVMValueRef serial_scratch(widener *self, size_t index) {
     while (self->scratch.count <= index) {
@@ -44,14 +47,38 @@ static LLVMValueRef element_address(const widener *self, LLVMValueRef room, LLVM
     return LLVMBuildGEP2(builder, stored_type(self, type), room, &lane, 1, "");
 }
 
-// Addresses are cheaper to compute in each lane than to pass through memory.
-static void save_operands(widener *self, LLVMValueRef instruction, map *rooms) {
-    for (unsigned i = 0; i < ir_operand_count(instruction); i++) {
-        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+static bool spares_global_memory(LLVMValueRef instruction) {
+    if (ir_address_of(instruction) != NULL)
+        return LLVMIsALoadInst(instruction) || flatten_is_shared(ir_address_of(instruction));
+    return !LLVMIsACallInst(instruction) || ir_touches_no_memory(instruction) ||
+           text_starts(ir_callee_name(instruction), "llvm.prefetch.");
+}
+
+// Whether it is a load that each lane can make again, just before it runs the instruction.
+static bool can_reload(const widener *self, LLVMValueRef value, LLVMValueRef instruction) {
+    if (!LLVMIsALoadInst(value) || ir_is_watched(value) ||
+        !flatten_is_global(ir_address_of(value)) ||
+        shapes_of(self->facts, ir_address_of(value)).kind != SHAPE_LINEAR)
+        return false;
+    LLVMValueRef each = value;
+    for (unsigned i = 0; i < MAX_RELOAD_DISTANCE && each != NULL && spares_global_memory(each);
+         i++) {
+        if (each == instruction)
+            return true;
+        each = LLVMGetNextInstruction(each);
+    }
+    return false;
+}
+
+// Addresses are cheaper to compute in each lane than to pass through memory, and what came from
+// memory need not pass through it again.
+static void save_operands(widener *self, LLVMValueRef instruction, LLVMValueRef user, map *rooms) {
+    for (unsigned i = 0; i < ir_operand_count(user); i++) {
+        LLVMValueRef operand = LLVMGetOperand(user, i);
         if (!values_has_part(self, operand, PART_VECTOR) || map_has(rooms, operand))
             continue;
-        if (values_cost(self, operand) != 0) {
-            save_operands(self, operand, rooms);
+        if (values_cost(self, operand) != 0 || can_reload(self, operand, instruction)) {
+            save_operands(self, instruction, operand, rooms);
             continue;
         }
         LLVMValueRef room = serial_scratch(self, rooms->keys.count);
@@ -155,7 +182,7 @@ static void run_active_lanes(widener *self, LLVMValueRef instruction, lane_fn *b
 
 LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build) {
     map rooms = {0};
-    save_operands(self, instruction, &rooms);
+    save_operands(self, instruction, instruction, &rooms);
     run_active_lanes(self, instruction, build, &rooms, ir_new_block(self->step));
     LLVMTypeRef type = LLVMTypeOf(instruction);
     if (LLVMGetTypeKind(type) == LLVMVoidTypeKind)
@@ -166,7 +193,7 @@ LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build)
 
 void serial_run_unrolled(widener *self, LLVMValueRef instruction, lane_fn *build) {
     map rooms = {0};
-    save_operands(self, instruction, &rooms);
+    save_operands(self, instruction, instruction, &rooms);
     LLVMBasicBlockRef all = ir_new_block(self->step);
     LLVMBasicBlockRef some = ir_new_block(self->step);
     LLVMBasicBlockRef after = ir_new_block(self->step);

@@ -12,6 +12,8 @@
 #include "lower/vector/sized.h"
 #include "lower/vector/split.h"
 #include "lower/vector/suitable.h"
+#include "lower/vector/trees.h"
+#include "lower/vector/unread.h"
 
 #include <stdio.h>
 
@@ -173,6 +175,7 @@ static LLVMValueRef finish_serial(const kernel *entry, LLVMValueRef flat, map *s
 typedef struct {
     LLVMValueRef serial;
     widener *general, *sized;
+    LLVMValueRef sized_shared; // Once it is finished.
 } draft;
 
 // Functions that are needed later must outlast the passes before the split.
@@ -194,16 +197,17 @@ static draft start(const program *self, const kernel *entry, const vector_source
     return made;
 }
 
-static LLVMValueRef finish_row(const kernel *entry, const vector_source *source, draft made,
+static LLVMValueRef finish_row(const kernel *entry, const vector_source *source, draft *made,
                                map *scopes) {
-    if (made.serial != NULL)
-        return finish_serial(entry, made.serial, scopes);
+    if (made->serial != NULL)
+        return finish_serial(entry, made->serial, scopes);
     rh_vector_kernel facts = {.is_for_short_grids = source->is_for_short_grids};
     LLVMValueRef function =
-        made.general != NULL ? finish(entry->info.name, made.general, scopes, &facts) : NULL;
-    if (made.sized != NULL) {
-        LLVMValueRef sized = finish(text_format("%s.sized", entry->info.name), made.sized, scopes,
+        made->general != NULL ? finish(entry->info.name, made->general, scopes, &facts) : NULL;
+    if (made->sized != NULL) {
+        LLVMValueRef sized = finish(text_format("%s.sized", entry->info.name), made->sized, scopes,
                                     &(rh_vector_kernel){0});
+        made->sized_shared = LLVMGetParam(sized, SIZED_SHARED);
         function = entry_build_choice(text_format("%s.either", entry->info.name), &source->flat,
                                       sized, function);
     }
@@ -222,11 +226,17 @@ void vector_write_object(const program *self, const vector_source *sources, vect
     list rows = {0};
     map scopes = {0};
     for (size_t i = 0; i < count; i++)
-        list_add(&rows, finish_row(self->kernels.items[i], &sources[i], drafts[i], &scopes));
+        list_add(&rows, finish_row(self->kernels.items[i], &sources[i], &drafts[i], &scopes));
     image_define_vectors(self, self->module, form, &rows);
     library_link(self->module, LIBRARY_CPU_GROUPS);
     target_adopt(machine, self->module);
     target_run_passes(machine, self->module, after_split);
+    for (size_t i = 0; i < count; i++) {
+        if (drafts[i].sized != NULL) {
+            trees_pack(drafts[i].sized_shared);
+            unread_drop_stores(drafts[i].sized_shared);
+        }
+    }
     demand_trim_shuffles(self->module);
     EACH (LLVMValueRef, function, &scopes.keys)
         LLVMSetSubprogram(function, map_get(&scopes, function)); // Its lines are the step's.

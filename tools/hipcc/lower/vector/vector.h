@@ -2,6 +2,7 @@
 // that are active. The steps, each in a file of its own:
 //
 //   flatten    makes each kernel one optimised function, still for a single thread;
+//   halves     joins the shuffles of the two halves of a 64-bit value;
 //   sized      picks the size of block for which a short kernel gets a form of its own;
 //   suitable   leaves to the other route what this one cannot do;
 //   locality   fetches data ahead, and has groups take turns in grid-stride loops;
@@ -13,6 +14,8 @@
 //   pending    finds the atomic additions that can be left for later;
 //   control    widens the blocks in program order, using arithmetic, memory and calls;
 //   split      cuts the result at its barriers, so that a loop over groups can run each piece;
+//   trees      lets the warps of a sized form share the steps of their reductions;
+//   unread     drops the stores to shared memory that a sized form never reads again;
 //   demand     trims the shuffles of what comes out to the lanes that are read.
 #pragma once
 
