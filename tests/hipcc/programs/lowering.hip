@@ -20,6 +20,30 @@ __global__ void reduce_in_lockstep(int *out) {
         out[blockIdx.x] = v[0];
 }
 
+// A race, which AMD's lockstep settles. Its loop gathers, and its rows are warps.
+template <bool HasRows> __global__ void reverse_in_lockstep(int *out, int rounds) {
+    __shared__ int cells[4][32];
+    const unsigned lane = threadIdx.x % 32;
+    const unsigned warp = HasRows ? threadIdx.y : threadIdx.x / 32;
+    for (int i = static_cast<int>(warp); i < rounds; i += 4) {
+        cells[warp][lane] = out[lane * rounds + i] + static_cast<int>(lane);
+        out[lane * rounds + i] = cells[warp][31 - lane];
+    }
+}
+
+// The route by threads makes no such promise.
+static void check_lockstep() {
+#ifdef __OPTIMIZE__
+    const char *isa = getenv("ROSEHIP_CPU_ISA");
+    if (isa == nullptr || strncmp(isa, "avx", 3) != 0 || !__builtin_cpu_supports("avx2"))
+        return;
+    for (const auto &cells : {run(reverse_in_lockstep<false>, 1, 128, 32 * 9, 9),
+                              run(reverse_in_lockstep<true>, 1, dim3(32, 4), 32 * 9, 9)})
+        for (int i = 0; i < 32 * 9; i++)
+            EXPECT(cells[i] == 31 - i / 9);
+#endif
+}
+
 // The threads that have nothing to do come first, so later groups still have to run.
 __global__ void work_at_far_end(int *out, int rounds) {
     __shared__ int cells[256];
@@ -138,19 +162,27 @@ static __device__ void add_one_to_each(int *cells, unsigned count) {
         cells[i]++;
 }
 
-enum class Wait { through_shared, by_vote, with_fence };
+enum class Wait { through_shared, through_local, through_global, by_vote, with_fence, counting };
 
 // Each block waits for the one before, after a loop in which blocks could take turns.
 template <Wait How> __global__ void wait_for_earlier_block(int *out, unsigned count) {
     __shared__ int seen;
+    int local[8] = {};
+    int *own = &out[gridDim.x + count + blockIdx.x * blockDim.x + threadIdx.x];
     add_one_to_each(out + gridDim.x, count);
     for (bool waits = blockIdx.x > 0; waits;) {
         int *flag = &out[blockIdx.x - 1];
         if (How == Wait::by_vote) {
             waits = !__syncthreads_and(*static_cast<volatile int *>(flag));
-        } else if (How == Wait::with_fence) {
+        } else if (How == Wait::with_fence || How == Wait::counting) {
             __threadfence();
             waits = *flag == 0;
+            if (How == Wait::counting)
+                ++*own;
+        } else if (How == Wait::through_local || How == Wait::through_global) {
+            int *cells = How == Wait::through_local ? local : own;
+            cells[count % 8] = atomicAdd(flag, 0);
+            waits = cells[count / 400 % 7] == 0;
         } else {
             __syncthreads();
             if (threadIdx.x == 0)
@@ -404,9 +436,12 @@ static void check_waiting() {
     EXPECT(run(wait_for_later_warp, 1, 256, 2)[1] == 7);
     EXPECT(run(wait_for_ticket, 1, 256, 1)[0] == 4);
     for (const auto kernel :
-         {wait_for_earlier_block<Wait::through_shared>, wait_for_earlier_block<Wait::by_vote>,
-          wait_for_earlier_block<Wait::with_fence>})
-        EXPECT(run(kernel, 40, 64, 3040, 3000U) == std::vector<int>(3040, 1));
+         {wait_for_earlier_block<Wait::through_shared>, wait_for_earlier_block<Wait::through_local>,
+          wait_for_earlier_block<Wait::through_global>, wait_for_earlier_block<Wait::by_vote>,
+          wait_for_earlier_block<Wait::with_fence>, wait_for_earlier_block<Wait::counting>}) {
+        const auto cells = run(kernel, 40, 64, 3040 + 40 * 64, 3000U);
+        EXPECT(std::count(cells.begin(), cells.begin() + 3040, 1) == 3040);
+    }
     EXPECT(run(loop_under_lock, 40, 64, 3001, 3000U)[0] == 80);
     EXPECT(run(take_lock, 3, 70, 2)[1] == 210);
     EXPECT(run(read_from_returned, 1, 40, 20)[19] == 39);
@@ -450,6 +485,7 @@ static void check_wrapping_index() {
 
 int main() {
     check_waiting();
+    check_lockstep();
     check_idle_threads();
     check_block_totals();
     EXPECT(run(change_type, 1, 256, 256, 2.0F, 7) == std::vector<int>(256, 0x40000000));

@@ -100,6 +100,12 @@ LLVMValueRef ir_base_of(LLVMValueRef pointer) {
     }
 }
 
+bool ir_is_constant_offset(LLVMValueRef address) {
+    return LLVMIsAGetElementPtrInst(address) && ir_operand_count(address) == 2 &&
+           LLVMGetGEPSourceElementType(address) == LLVMInt8Type() &&
+           LLVMIsAConstantInt(LLVMGetOperand(address, 1));
+}
+
 index_step ir_index_step(LLVMValueRef gep, unsigned index) {
     LLVMModuleRef module = LLVMGetGlobalParent(ir_function_of(gep));
     LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);

@@ -52,6 +52,8 @@ const char *ir_callee_name(LLVMValueRef instruction);
 unsigned ir_space(LLVMValueRef pointer);
 // What is left of a pointer without its offsets and casts.
 LLVMValueRef ir_base_of(LLVMValueRef pointer);
+// Whether an address is its first operand plus so many bytes, which are its second.
+bool ir_is_constant_offset(LLVMValueRef address);
 // What operand `index` of an address computation adds: itself times the scale, plus the offset.
 typedef struct {
     uint64_t scale;

@@ -3,15 +3,9 @@
 
 #include "lower/vector/bundles.h"
 
-static bool is_constant_offset(LLVMValueRef address) {
-    return LLVMIsAGetElementPtrInst(address) && ir_operand_count(address) == 2 &&
-           LLVMGetGEPSourceElementType(address) == LLVMInt8Type() &&
-           LLVMIsAConstantInt(LLVMGetOperand(address, 1));
-}
-
 static const extent *extent_of(LLVMValueRef access) {
     extent *found = NEW(extent, 1);
-    for (found->root = ir_address_of(access); is_constant_offset(found->root);
+    for (found->root = ir_address_of(access); ir_is_constant_offset(found->root);
          found->root = LLVMGetOperand(found->root, 0))
         found->start += LLVMConstIntGetSExtValue(LLVMGetOperand(found->root, 1));
     found->end = found->start + (int64_t)ir_size(LLVMGetGlobalParent(ir_function_of(access)),

@@ -2,6 +2,7 @@
 #include "lower/vector/suitable.h"
 
 #include "lower/vector/flatten.h"
+#include "lower/vector/waits.h"
 
 #include <stdlib.h>
 
@@ -39,80 +40,6 @@ static bool has_plain_types(LLVMValueRef instruction) {
     return is_scalar_or_tuple(LLVMTypeOf(instruction));
 }
 
-static bool changes_each_round(const block_order *order, LLVMValueRef value, LLVMValueRef user) {
-    const ordered_block *place = order_of(order, LLVMGetInstructionParent(user));
-    return place != NULL && place->loop != NO_LOOP && LLVMIsAInstruction(value) &&
-           order_of(order, LLVMGetInstructionParent(value))->position >= place->loop;
-}
-
-// A swap that expects what it last saw only retries; one that expects the same each time waits for
-// it.
-static bool may_watch_others(const block_order *order, LLVMValueRef instruction) {
-    if (LLVMIsAAtomicCmpXchgInst(instruction))
-        return !changes_each_round(order, LLVMGetOperand(instruction, 1), instruction);
-    if (ir_address_of(instruction) != NULL)
-        return ir_is_watched(instruction);
-    return text_among(ir_callee_name(instruction), GROUP_CALLS);
-}
-
-// It may look at another block's flag or lock. Taking a number from a counter never waits.
-static bool may_look_outside(LLVMValueRef instruction) {
-    if (ir_address_of(instruction) == NULL || flatten_is_shared(ir_address_of(instruction)))
-        return false;
-    return !LLVMIsAAtomicRMWInst(instruction) || LLVMIsNull(LLVMGetOperand(instruction, 1)) ||
-           LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg;
-}
-
-// One thread often looks for its whole block, and tells the others through shared memory.
-static void add_readers(const block_order *order, const ordered_block *place, map *affected) {
-    const ordered_block *header = order_at(order, order_outermost(order, place->position));
-    for (size_t i = header->position; i <= header->loop_end; i++)
-        EACH_IN_BLOCK (load, order_at(order, i)->block)
-            if (LLVMIsALoadInst(load) && flatten_is_shared(ir_address_of(load)))
-                map_add(affected, load);
-}
-
-static bool writes(LLVMValueRef instruction) {
-    return ir_address_of(instruction) != NULL && !LLVMIsALoadInst(instruction);
-}
-
-// In a loop that writes nothing, a fence can only serve to read a flag anew.
-static bool refreshes_flag(const block_order *order, LLVMValueRef fence) {
-    const ordered_block *place = order_of(order, LLVMGetInstructionParent(fence));
-    if (LLVMIsAtomicSingleThread(fence) || place == NULL || place->loop == NO_LOOP)
-        return false;
-    for (size_t i = place->loop; i <= order_at(order, place->loop)->loop_end; i++)
-        EACH_IN_BLOCK (instruction, order_at(order, i)->block)
-            if (writes(instruction))
-                return false;
-    return true;
-}
-
-// Groups take turns only at barriers, and blocks run in no set order, so one that waited for
-// another might wait for ever.
-static bool polls(const block_order *order, LLVMValueRef instruction) {
-    if (LLVMIsAFenceInst(instruction))
-        return refreshes_flag(order, instruction);
-    if (!may_watch_others(order, instruction))
-        return false;
-    map affected = {0};
-    map_add(&affected, instruction);
-    EACH (LLVMValueRef, value, &affected.keys) {
-        const ordered_block *place = order_of(order, LLVMGetInstructionParent(value));
-        if (place == NULL || place->loop == NO_LOOP)
-            continue;
-        if (LLVMIsATerminatorInst(value))
-            return true;
-        if (writes(value) && flatten_is_shared(ir_address_of(value)) &&
-            may_look_outside(instruction))
-            add_readers(order, place, &affected);
-        const list users = ir_users(value);
-        EACH (LLVMValueRef, user, &users)
-            map_add(&affected, user);
-    }
-    return false;
-}
-
 const char *suitable_objection(LLVMValueRef flat) {
     const block_order order = order_blocks(flat);
     if (!order.reducible)
@@ -124,7 +51,7 @@ const char *suitable_objection(LLVMValueRef flat) {
     EACH (LLVMValueRef, instruction, &instructions) {
         if (!has_plain_types(instruction) || LLVMIsAIndirectBrInst(instruction))
             return "it computes with vectors, whole structures or labels";
-        if (polls(&order, instruction))
+        if (waits_on(&order, instruction))
             return "it may wait in a loop for another thread";
         if (*ir_callee_name(instruction) != '\0' &&
             !LLVMIsDeclaration(LLVMGetCalledValue(instruction)) &&

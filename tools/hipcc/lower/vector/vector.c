@@ -6,6 +6,7 @@
 #include "lower/vector/barriers.h"
 #include "lower/vector/demand.h"
 #include "lower/vector/entry.h"
+#include "lower/vector/exchange.h"
 #include "lower/vector/flatten.h"
 #include "lower/vector/indices.h"
 #include "lower/vector/locals.h"
@@ -52,8 +53,11 @@ static vector_source prepare(const program *self, const kernel *entry, flat_form
         remark(self, entry, objection);
         return (vector_source){0};
     }
-    if (!(entry->info.flags & RH_KERNEL_USES_WARP) &&
-        suitable_is_slower(analyse(flat.by_rows, NARROW_LANES, (map){0}))) {
+    const analysis *facts = entry->info.flags & RH_KERNEL_USES_WARP
+                                ? NULL
+                                : analyse(flat.by_rows, NARROW_LANES, (map){0});
+    const bool exchanges = facts != NULL && exchange_is_likely(entry, facts);
+    if (facts != NULL && !exchanges && suitable_is_slower(facts)) {
         remark(self, entry, "its loops would mostly gather");
         return (vector_source){.flat.by_rows = flat.by_rows, .is_serial = true};
     }
@@ -62,7 +66,7 @@ static vector_source prepare(const program *self, const kernel *entry, flat_form
     if (flat.sized != NULL &&
         (suitable_objection(flat.sized) != NULL || !sized_pays(flat.sized, flat.threads)))
         flat.sized = NULL;
-    const vector_source source = {flat, indices_bound_grid(flat.by_rows), false};
+    const vector_source source = {flat, indices_bound_grid(flat.by_rows), exchanges, false};
     const list functions = flatten_functions(&flat);
     EACH (LLVMValueRef, function, &functions) {
         locality_improve(function);
@@ -93,9 +97,11 @@ static bool has_rows(LLVMValueRef flat) {
 
 // Where blocks have rows at all, those of 16 and of 8 are common. Otherwise two registers a value
 // hide latency, and halve the cost of a barrier.
-static unsigned choose_lanes(const program *self, const kernel *entry, LLVMValueRef flat,
-                             vector_form form) {
-    if (entry->info.flags & RH_KERNEL_USES_WARP)
+static unsigned choose_lanes(const program *self, const kernel *entry, bool exchanges,
+                             LLVMValueRef flat, vector_form form) {
+    if (exchanges && has_rows(flat) && form == FORM_RAGGED)
+        return NARROW_LANES;
+    if (exchanges || (entry->info.flags & RH_KERNEL_USES_WARP))
         return self->options->warp_size;
     if (has_rows(flat))
         return form == FORM_RAGGED ? TILE_LANES : NARROW_LANES;
@@ -121,8 +127,9 @@ static rh_cut choose_cut(const flat_forms *forms, LLVMValueRef flat, vector_form
     return form == FORM_RAGGED || has_rows(flat) ? RH_CUT_ROWS : RH_CUT_ONE_ROW;
 }
 
-static widener *widen(const program *self, const kernel *entry, const flat_forms *forms,
+static widener *widen(const program *self, const kernel *entry, const vector_source *source,
                       LLVMValueRef flat, vector_form form) {
+    const flat_forms *forms = &source->flat;
     widener *out = NEW(widener, 1);
     *out = (widener){.module = self->module,
                      .isa = form == FORM_AVX512 ? RH_ISA_AVX512 : RH_ISA_AVX2,
@@ -130,7 +137,7 @@ static widener *widen(const program *self, const kernel *entry, const flat_forms
                      .cut = choose_cut(forms, flat, form),
                      .threads = flat == forms->sized ? forms->threads : 0,
                      .frame_alignment = RH_CACHE_LINE,
-                     .lanes = choose_lanes(self, entry, flat, form)};
+                     .lanes = choose_lanes(self, entry, source->exchanges, flat, form)};
     rewrite(out, flat);
     out->skips_idle = out->cut == RH_CUT_ONE_ROW && out->threads == 0 && out->together.holds &&
                       !out->together.may_thin_out;
@@ -188,10 +195,10 @@ static draft start(const program *self, const kernel *entry, const vector_source
     if (source->is_serial || flat->by_rows == NULL)
         return made;
     const bool is_across = form == FORM_RAGGED && flat->across_rows != NULL;
-    made.general = widen(self, entry, flat, is_across ? flat->across_rows : flat->by_rows, form);
+    made.general = widen(self, entry, source, is_across ? flat->across_rows : flat->by_rows, form);
     // Only AVX-512 has the registers for it.
     if (form == FORM_AVX512 && flat->sized != NULL && made.general->skips_idle) {
-        made.sized = widen(self, entry, flat, flat->sized, form);
+        made.sized = widen(self, entry, source, flat->sized, form);
         LLVMSetLinkage(flat->is_inside, LLVMExternalLinkage);
     }
     return made;

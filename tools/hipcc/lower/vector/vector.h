@@ -5,6 +5,8 @@
 //   halves     joins the shuffles of the two halves of a 64-bit value;
 //   sized      picks the size of block for which a short kernel gets a form of its own;
 //   suitable   leaves to the other route what this one cannot do;
+//   waits      finds, for that, the loops in which a thread may wait for another;
+//   exchange   finds the kernels that may rely on a warp's lockstep without saying so;
 //   locality   fetches data ahead, and has groups take turns in grid-stride loops;
 //   barriers   moves each barrier down to the code that needs it;
 //   shapes     finds which values differ between lanes, and how;
@@ -25,6 +27,7 @@
 typedef struct {
     flat_forms flat; // Those that are fit to use.
     bool is_for_short_grids;
+    bool exchanges; // Its lanes may rely on running in lockstep.
     bool is_serial; // A plain loop over its threads beats vectors.
 } vector_source;
 

@@ -1,0 +1,124 @@
+// Finds the loops in which a thread may wait for another.
+#include "lower/vector/waits.h"
+
+#include "lower/vector/flatten.h"
+
+// NULL outside any loop.
+static const ordered_block *loop_of(const block_order *order, LLVMValueRef instruction) {
+    const ordered_block *place = order_of(order, LLVMGetInstructionParent(instruction));
+    return place == NULL || place->loop == NO_LOOP ? NULL : order_at(order, place->loop);
+}
+
+static list instructions_in(const block_order *order, const ordered_block *header) {
+    list found = {0};
+    for (size_t i = header->position; i <= header->loop_end; i++)
+        EACH_IN_BLOCK (instruction, order_at(order, i)->block)
+            list_add(&found, instruction);
+    return found;
+}
+
+static bool changes_each_round(const block_order *order, LLVMValueRef value,
+                               const ordered_block *header) {
+    return LLVMIsAInstruction(value) &&
+           order_of(order, LLVMGetInstructionParent(value))->position >= header->position;
+}
+
+// A swap that expects what it last saw only retries; one that expects the same each time waits for
+// it.
+static bool may_watch_others(const block_order *order, LLVMValueRef instruction) {
+    if (LLVMIsAAtomicCmpXchgInst(instruction))
+        return !changes_each_round(order, LLVMGetOperand(instruction, 1),
+                                   loop_of(order, instruction));
+    if (ir_address_of(instruction) != NULL)
+        return ir_is_watched(instruction) && !LLVMIsAStoreInst(instruction);
+    return text_among(ir_callee_name(instruction), GROUP_CALLS);
+}
+
+// It may look at another block's flag or lock. Taking a number from a counter never waits.
+static bool may_look_outside(LLVMValueRef instruction) {
+    if (ir_address_of(instruction) == NULL || flatten_is_shared(ir_address_of(instruction)))
+        return false;
+    return !LLVMIsAAtomicRMWInst(instruction) || LLVMIsNull(LLVMGetOperand(instruction, 1)) ||
+           (LLVMGetAtomicRMWBinOp(instruction) != LLVMAtomicRMWBinOpAdd &&
+            LLVMGetAtomicRMWBinOp(instruction) != LLVMAtomicRMWBinOpSub &&
+            LLVMGetAtomicRMWBinOp(instruction) != LLVMAtomicRMWBinOpFAdd &&
+            LLVMGetAtomicRMWBinOp(instruction) != LLVMAtomicRMWBinOpUIncWrap);
+}
+
+// Each is NULL for an instruction that does no such thing.
+static LLVMValueRef address_written(LLVMValueRef instruction) {
+    if (text_among(ir_callee_name(instruction), "llvm.memcpy.* llvm.memmove.* llvm.memset.*"))
+        return LLVMGetOperand(instruction, 0);
+    return LLVMIsALoadInst(instruction) ? NULL : ir_address_of(instruction);
+}
+
+static LLVMValueRef address_read(LLVMValueRef instruction) {
+    if (text_among(ir_callee_name(instruction), "llvm.memcpy.* llvm.memmove.*"))
+        return LLVMGetOperand(instruction, 1);
+    return LLVMIsAStoreInst(instruction) ? NULL : ir_address_of(instruction);
+}
+
+static bool is_local(LLVMValueRef address) {
+    return LLVMIsAAllocaInst(ir_base_of(address)) != NULL;
+}
+
+static bool has_known_base(LLVMValueRef address) {
+    return is_local(address) || flatten_is_shared(address) || flatten_is_global(address) ||
+           LLVMIsAArgument(ir_base_of(address));
+}
+
+// A thread that passes a value on through memory reads it back by way of the same parameter.
+static bool may_meet(LLVMValueRef a, LLVMValueRef b) {
+    return ir_base_of(a) == ir_base_of(b) || (flatten_is_shared(a) && flatten_is_shared(b)) ||
+           !has_known_base(a) || !has_known_base(b);
+}
+
+// Such as the other threads of a block, for which one looks.
+static void add_readers(const block_order *order, LLVMValueRef write, map *affected) {
+    const size_t outermost = order_outermost(order, loop_of(order, write)->position);
+    const list around = instructions_in(order, order_at(order, outermost));
+    EACH (LLVMValueRef, read, &around)
+        if (address_read(read) != NULL && may_meet(address_read(read), address_written(write)))
+            map_add(affected, read);
+}
+
+static bool steers_loop(const block_order *order, LLVMValueRef look) {
+    map affected = {0};
+    map_add(&affected, look);
+    EACH (LLVMValueRef, value, &affected.keys) {
+        if (loop_of(order, value) == NULL)
+            continue;
+        if (LLVMIsATerminatorInst(value))
+            return true;
+        LLVMValueRef written = value == look ? NULL : address_written(value);
+        if (written != NULL && (is_local(written) || may_look_outside(look)))
+            add_readers(order, value, &affected);
+        const list users = ir_users(value);
+        EACH (LLVMValueRef, user, &users)
+            map_add(&affected, user);
+    }
+    return false;
+}
+
+// A fence makes a plain load of one place read it anew. In a loop that writes nothing, it can have
+// no other purpose.
+static bool refreshes_flag(const block_order *order, const ordered_block *header) {
+    const list around = instructions_in(order, header);
+    bool writes = false;
+    EACH (LLVMValueRef, each, &around) {
+        writes |= address_written(each) != NULL;
+        if (LLVMIsALoadInst(each) && !LLVMIsAArgument(ir_base_of(ir_address_of(each))) &&
+            !changes_each_round(order, ir_address_of(each), header) && steers_loop(order, each))
+            return true;
+    }
+    return !writes;
+}
+
+bool waits_on(const block_order *order, LLVMValueRef instruction) {
+    const ordered_block *header = loop_of(order, instruction);
+    if (header == NULL)
+        return false;
+    if (LLVMIsAFenceInst(instruction))
+        return !LLVMIsAtomicSingleThread(instruction) && refreshes_flag(order, header);
+    return may_watch_others(order, instruction) && steers_loop(order, instruction);
+}
