@@ -28,9 +28,10 @@ typedef struct {
 typedef struct {
     rh_code *code;
     uint32_t kernel; // Its index in the image.
-    rh_launch_shape shape;
+    const rh_kernel_info *info;
+    const rh_launch_shape *shape;
     void *const *arguments; // One pointer for each parameter.
-} rh_launch;
+} rh_kernel_call;
 
 typedef enum {
     RH_UNTIL_AT_LEAST,
@@ -101,7 +102,7 @@ typedef struct {
             rh_pattern pattern;
         };
         const rh_copy_chains *chains;
-        rh_launch launch;
+        rh_kernel_call launch;
         rh_marker *marker;
         rh_call call;
         rh_word word;

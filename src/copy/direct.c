@@ -52,7 +52,7 @@ static rh_status send_to_engines_locked(rh_lane *lane, const rh_box *box) {
     return rh_lane_send_locked(lane, &(rh_command){.type = RH_COMMAND_COPY, .box = *box});
 }
 
-static rh_status send_batch_locked(rh_lane *lane) {
+rh_status rh_lane_send_batch_locked(rh_lane *lane) {
     if (lane->held_since == 0)
         return RH_OK;
     atomic_store_explicit(&lane->held_since, 0, memory_order_relaxed);
@@ -68,17 +68,12 @@ static rh_status send_batch_locked(rh_lane *lane) {
     return RH_OK;
 }
 
-rh_status rh_lane_flush_locked(rh_lane *lane) {
-    atomic_store_explicit(&lane->series, 0, memory_order_relaxed);
-    return send_batch_locked(lane);
-}
-
 rh_status rh_lane_flush(rh_lane *lane) {
     if (lane->held_since == 0)
         return RH_OK;
-    pthread_mutex_lock(&lane->lock);
+    rh_lock_take(&lane->lock);
     const rh_status status = rh_lane_flush_locked(lane);
-    pthread_mutex_unlock(&lane->lock);
+    rh_lock_release(&lane->lock);
     return status;
 }
 
@@ -93,9 +88,9 @@ static rh_status flush_if_overdue(rh_lane *lane, void *context) {
     lane->ticket_at_last_tick = ticket;
     // A lane that is locked may be waiting in the driver, and the other lanes must not wait with
     // it.
-    if (overdue && pthread_mutex_trylock(&lane->lock) == 0) {
-        (void)send_batch_locked(lane);
-        pthread_mutex_unlock(&lane->lock);
+    if (overdue && rh_lock_try(&lane->lock)) {
+        (void)rh_lane_send_batch_locked(lane);
+        rh_lock_release(&lane->lock);
     }
     return RH_OK;
 }
@@ -132,12 +127,12 @@ static rh_status small_copy_locked(rh_lane *lane, const rh_box *box, rh_reach re
     const bool holding = lane->held_since != 0;
     if (holding && add_to_batch_locked(lane, box, reach))
         return RH_OK;
-    RH_TRY(send_batch_locked(lane));
+    RH_TRY(rh_lane_send_batch_locked(lane));
     const uint64_t now = rh_now();
     const bool in_series = holding || (lane->series > 0 && now - lane->series_time < SERIES_GAP);
     atomic_store_explicit(&lane->series, in_series ? lane->series + 1 : 1, memory_order_relaxed);
     if (in_series && start_holding_locked(lane, box, reach, now))
-        return rh_timer_arm(&lane->lanes->flush_timer) ? RH_OK : send_batch_locked(lane);
+        return rh_timer_arm(&lane->lanes->flush_timer) ? RH_OK : rh_lane_send_batch_locked(lane);
     lane->series_time = now;
     rh_lane_take_ticket_locked(lane);
     return send_to_engines_locked(lane, box);
@@ -161,10 +156,10 @@ rh_status rh_copy_direct(rh_lane *lane, const rh_box *box, rh_reach reach) {
         (carrier == RH_CARRIER_KERNEL ||
          (carrier == RH_CARRIER_BATCH && lane->series % COPIES_PER_CHECK == FIRST_CHECKED_COPY)))
         check_work_ahead(lane);
-    pthread_mutex_lock(&lane->lock);
+    rh_lock_take(&lane->lock);
     const rh_status status = carrier == RH_CARRIER_BATCH
                                  ? small_copy_locked(lane, box, reach)
                                  : lone_copy_locked(lane, box, reach, carrier);
-    pthread_mutex_unlock(&lane->lock);
+    rh_lock_release(&lane->lock);
     return status;
 }

@@ -11,7 +11,6 @@ rh_status rh_lane_init(rh_lane *lane, rh_lanes *lanes, int priority,
     *lane = (rh_lane){.lanes = lanes,
                       .destroy = destroy,
                       .references = 1,
-                      .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                       .checkpoints = RH_LIST_INIT(lane->checkpoints),
                       .spare_checkpoints = RH_LIST_INIT(lane->spare_checkpoints),
                       .deferred = RH_LIST_INIT(lane->deferred)};
@@ -121,11 +120,24 @@ static rh_checkpoint *covering_locked(rh_lane *lane, rh_ticket ticket) {
     return checkpoint_at(link);
 }
 
-rh_status rh_lane_checkpoint_locked(rh_lane *lane, rh_ticket ticket, rh_checkpoint **out) {
+// Asking a GPU about a checkpoint takes 1.4 us, seven times as long as recording it. So one that
+// was only followed moves on with no question asked.
+static void recycle_latest_if_unneeded_locked(rh_lane *lane) {
+    if (rh_list_empty(&lane->checkpoints))
+        return;
+    rh_checkpoint *latest = checkpoint_at(lane->checkpoints.prev);
+    if (latest->users > 0 || latest->is_kept)
+        return;
+    rh_list_remove(&latest->link);
+    recycle_locked(lane, latest);
+}
+
+static rh_status find_or_record_locked(rh_lane *lane, rh_ticket ticket, rh_checkpoint **out) {
     if (lane->held_since != 0 && covering_locked(lane, ticket) == NULL)
         RH_TRY(rh_lane_flush_locked(lane));
     if ((*out = covering_locked(lane, ticket)) != NULL)
         return RH_OK;
+    recycle_latest_if_unneeded_locked(lane);
     RH_TRY(take_checkpoint_locked(lane, out));
     const rh_command record = {.type = RH_COMMAND_RECORD, .marker = (*out)->marker};
     const rh_status status = rh_lane_send_locked(lane, &record);
@@ -134,9 +146,16 @@ rh_status rh_lane_checkpoint_locked(rh_lane *lane, rh_ticket ticket, rh_checkpoi
         return status;
     }
     (*out)->ticket = lane->submitted;
+    (*out)->is_kept = false;
     atomic_store_explicit(&lane->marked, (*out)->ticket, memory_order_relaxed);
     rh_list_append(&lane->checkpoints, &(*out)->link);
     lane->unchecked_staged_bytes = 0;
+    return RH_OK;
+}
+
+rh_status rh_lane_checkpoint_locked(rh_lane *lane, rh_ticket ticket, rh_checkpoint **out) {
+    RH_TRY(find_or_record_locked(lane, ticket, out));
+    (*out)->is_kept = true;
     return RH_OK;
 }
 
@@ -152,19 +171,19 @@ rh_status rh_lane_poll_locked(rh_lane *lane, rh_ticket ticket) {
 rh_status rh_lane_poll(rh_lane *lane, rh_ticket ticket) {
     if (lane->completed >= ticket)
         return RH_OK;
-    pthread_mutex_lock(&lane->lock);
+    rh_lock_take(&lane->lock);
     const rh_status status = rh_lane_poll_locked(lane, ticket);
-    pthread_mutex_unlock(&lane->lock);
+    rh_lock_release(&lane->lock);
     return status;
 }
 
 rh_status rh_lane_peek(rh_lane *lane, rh_ticket ticket) {
     if (lane->completed >= ticket || lane->last_stall == 0)
         return rh_lane_poll(lane, ticket);
-    if (pthread_mutex_trylock(&lane->lock) != 0)
+    if (!rh_lock_try(&lane->lock))
         return RH_NOT_READY;
     const rh_status status = rh_lane_poll_locked(lane, ticket);
-    pthread_mutex_unlock(&lane->lock);
+    rh_lock_release(&lane->lock);
     return status;
 }
 
@@ -174,22 +193,21 @@ static rh_status borrow_checkpoint(rh_lane *lane, rh_ticket ticket, rh_checkpoin
     if (lane->completed >= ticket)
         return RH_OK;
     rh_status status = RH_OK;
-    pthread_mutex_lock(&lane->lock);
-    if (lane->completed < ticket &&
-        (status = rh_lane_checkpoint_locked(lane, ticket, out)) == RH_OK)
+    rh_lock_take(&lane->lock);
+    if (lane->completed < ticket && (status = find_or_record_locked(lane, ticket, out)) == RH_OK)
         (*out)->users++;
     atomic_store_explicit(&lane->series, 0, memory_order_relaxed);
-    pthread_mutex_unlock(&lane->lock);
+    rh_lock_release(&lane->lock);
     return status;
 }
 
 static void return_checkpoint(rh_lane *lane, rh_checkpoint *checkpoint, bool reached) {
-    pthread_mutex_lock(&lane->lock);
+    rh_lock_take(&lane->lock);
     if (reached)
         advance_locked(lane, checkpoint->ticket);
     if (--checkpoint->users == 0 && checkpoint->ticket <= lane->completed)
         recycle_locked(lane, checkpoint);
-    pthread_mutex_unlock(&lane->lock);
+    rh_lock_release(&lane->lock);
 }
 
 rh_status rh_lane_wait(rh_lane *lane, rh_ticket ticket) {
@@ -202,21 +220,21 @@ rh_status rh_lane_wait(rh_lane *lane, rh_ticket ticket) {
     return status;
 }
 
-rh_status rh_lane_follow(rh_lane *lane, rh_lane *other, rh_ticket ticket) {
-    const bool marked = other->marked >= ticket;
+rh_status rh_lane_follow_unasked(rh_lane *lane, rh_lane *other, rh_ticket ticket) {
     rh_checkpoint *checkpoint;
     RH_TRY(borrow_checkpoint(other, ticket, &checkpoint));
     if (checkpoint == NULL)
         return RH_OK;
     const rh_command follow = {.type = RH_COMMAND_FOLLOW, .marker = checkpoint->marker};
-    // Asking costs as much as following, and work that nobody has asked about is seldom done.
-    rh_status status =
-        marked ? other->lanes->backend->marker_query(checkpoint->marker) : RH_NOT_READY;
-    const bool reached = status == RH_OK;
-    if (status == RH_NOT_READY)
-        status = rh_lane_submit(lane, &follow);
-    return_checkpoint(other, checkpoint, reached);
+    const rh_status status = rh_lane_submit(lane, &follow);
+    return_checkpoint(other, checkpoint, false);
     return status;
+}
+
+// Work that nobody has asked about is seldom done.
+rh_status rh_lane_follow(rh_lane *lane, rh_lane *other, rh_ticket ticket) {
+    const rh_status status = other->marked >= ticket ? rh_lane_peek(other, ticket) : RH_NOT_READY;
+    return status == RH_NOT_READY ? rh_lane_follow_unasked(lane, other, ticket) : status;
 }
 
 rh_ticket rh_lane_take_ticket_locked(rh_lane *lane) {
@@ -231,8 +249,8 @@ rh_status rh_lane_send_locked(rh_lane *lane, const rh_command *command) {
     return lane->lanes->backend->submit(lane->queue, command);
 }
 
-static rh_status submit(rh_lane *lane, const rh_command *command, bool stalls) {
-    pthread_mutex_lock(&lane->lock);
+static inline rh_status submit(rh_lane *lane, const rh_command *command, bool stalls) {
+    rh_lock_take(&lane->lock);
     rh_status status = rh_lane_flush_locked(lane);
     if (status == RH_OK) {
         // First, so that nobody finds the lane idle once the work shows its effects.
@@ -243,7 +261,7 @@ static rh_status submit(rh_lane *lane, const rh_command *command, bool stalls) {
             atomic_store_explicit(&lane->last_stall, ticket, memory_order_release);
         status = rh_lane_send_locked(lane, command);
     }
-    pthread_mutex_unlock(&lane->lock);
+    rh_lock_release(&lane->lock);
     return status;
 }
 
@@ -254,9 +272,9 @@ static rh_status follow_copy_kernel(rh_lane *other, void *context) {
     // None is on its way to a stalled lane, whose lock may be held for as long as the stall.
     if (other == lane || (other->last_stall != 0 && other->last_copy_kernel == 0))
         return RH_OK;
-    pthread_mutex_lock(&other->lock); // One may be on its way to the queue.
+    rh_lock_take(&other->lock); // One may be on its way to the queue.
     const rh_ticket ticket = other->last_copy_kernel;
-    pthread_mutex_unlock(&other->lock);
+    rh_lock_release(&other->lock);
     return rh_lane_follow(lane, other, ticket);
 }
 
@@ -265,9 +283,8 @@ static bool stalls(rh_command_type type) {
            type == RH_COMMAND_AWAIT_WORD;
 }
 
-rh_status rh_lane_submit(rh_lane *lane, const rh_command *command) {
-    if (!stalls(command->type))
-        return submit(lane, command, false);
+__attribute__((noinline)) static rh_status submit_announced(rh_lane *lane,
+                                                            const rh_command *command) {
     RH_TRY(rh_lane_flush(lane));
     rh_status status = RH_OK;
     rh_lanes_begin_stall(lane->lanes);
@@ -279,6 +296,13 @@ rh_status rh_lane_submit(rh_lane *lane, const rh_command *command) {
     return status;
 }
 
+// The host has no copy kernels and is never held idle, so its stalls need no announcing.
+rh_status rh_lane_submit(rh_lane *lane, const rh_command *command) {
+    if (!lane->lanes->backend->is_host && stalls(command->type))
+        return submit_announced(lane, command);
+    return submit(lane, command, stalls(command->type));
+}
+
 void rh_lane_defer_locked(rh_lane *lane, rh_deferred *deferred) {
     deferred->ticket = lane->submitted;
     if (rh_lane_known_idle(lane))
@@ -288,15 +312,15 @@ void rh_lane_defer_locked(rh_lane *lane, rh_deferred *deferred) {
 }
 
 void rh_lane_defer(rh_lane *lane, rh_deferred *deferred) {
-    pthread_mutex_lock(&lane->lock);
+    rh_lock_take(&lane->lock);
     rh_lane_defer_locked(lane, deferred);
-    pthread_mutex_unlock(&lane->lock);
+    rh_lock_release(&lane->lock);
 }
 
 rh_deferred *rh_lane_recall(rh_lane *lane, bool (*match)(const rh_deferred *, const void *context),
                             const void *context, unsigned most) {
     rh_deferred *found = NULL;
-    pthread_mutex_lock(&lane->lock);
+    rh_lock_take(&lane->lock);
     for (rh_link *link = lane->deferred.prev; link != &lane->deferred && most-- > 0;
          link = link->prev) {
         if (match(RH_CONTAINER(link, rh_deferred, link), context)) {
@@ -305,6 +329,6 @@ rh_deferred *rh_lane_recall(rh_lane *lane, bool (*match)(const rh_deferred *, co
             break;
         }
     }
-    pthread_mutex_unlock(&lane->lock);
+    rh_lock_release(&lane->lock);
     return found;
 }

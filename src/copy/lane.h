@@ -5,6 +5,7 @@
 
 #include "alloc/heap.h"
 #include "backend/backend.h"
+#include "base/lock.h"
 #include "base/timer.h"
 #include "copy/batch.h"
 
@@ -58,7 +59,7 @@ typedef struct rh_lane {
 
     // Guards the rest; the atomics may be read without it. It is held over no wait but that of a
     // submission to a full queue.
-    pthread_mutex_t lock;
+    rh_lock lock;
     _Atomic rh_ticket submitted, completed;
     _Atomic rh_ticket marked; // By the latest checkpoint.
     // The latest work of each sort, or 0 once it is known to be done.
@@ -109,6 +110,8 @@ static inline bool rh_lane_known_idle(const rh_lane *lane) {
 rh_status rh_lane_submit(rh_lane *lane, const rh_command *command);
 // Makes the lane's later work wait for a ticket of another.
 rh_status rh_lane_follow(rh_lane *lane, rh_lane *other, rh_ticket ticket);
+// Cheaper, for one who follows each ticket only once: it does not ask the device whether it must.
+rh_status rh_lane_follow_unasked(rh_lane *lane, rh_lane *other, rh_ticket ticket);
 
 // Sends the copies that are held. Before a stall begins, a kernel may still carry them.
 rh_status rh_lane_flush(rh_lane *lane);
@@ -133,17 +136,24 @@ typedef struct {
     rh_marker_flags flags;
     rh_ticket ticket;
     unsigned users; // Threads that use the marker outside the lock.
+    bool is_kept;   // Until it is reached. Otherwise a later one may replace it.
 } rh_checkpoint;
 
 rh_ticket rh_lane_take_ticket_locked(rh_lane *lane);
 // Sends a command that has a ticket already, or needs none.
 rh_status rh_lane_send_locked(rh_lane *lane, const rh_command *command);
-// Finds or records the first checkpoint at or after the ticket.
+// Finds or records the first checkpoint at or after the ticket, and keeps it.
 rh_status rh_lane_checkpoint_locked(rh_lane *lane, rh_ticket ticket, rh_checkpoint **out);
 rh_status rh_lane_poll_locked(rh_lane *lane, rh_ticket ticket);
 void rh_lane_defer_locked(rh_lane *lane, rh_deferred *deferred);
+rh_status rh_lane_send_batch_locked(rh_lane *lane);
+
 // Sends the copies that are held, and ends their series.
-rh_status rh_lane_flush_locked(rh_lane *lane);
+static inline rh_status rh_lane_flush_locked(rh_lane *lane) {
+    atomic_store_explicit(&lane->series, 0, memory_order_relaxed);
+    return lane->held_since != 0 ? rh_lane_send_batch_locked(lane) : RH_OK;
+}
+
 void rh_lanes_flush_overdue(rh_timer *timer);
 void rh_lanes_warm_staging(rh_timer *timer);
 void rh_lanes_activate(rh_lane *lane);

@@ -119,11 +119,11 @@ static rh_status wait_for_room(const transfer *whole) {
     const bool patient = whole->bytes <= RH_UNWAITED_BYTES && lane->last_stall != 0;
     const size_t limit = patient ? STALLED_UPLOAD_BYTES : QUEUED_UPLOAD_BYTES;
     while (lane->staged_bytes > limit) {
-        pthread_mutex_lock(&lane->lock);
+        rh_lock_take(&lane->lock);
         const rh_ticket oldest = rh_list_empty(&lane->deferred)
                                      ? 0
                                      : RH_CONTAINER(lane->deferred.next, rh_deferred, link)->ticket;
-        pthread_mutex_unlock(&lane->lock);
+        rh_lock_release(&lane->lock);
         RH_TRY(rh_lane_wait(lane, oldest));
     }
     return RH_OK;
@@ -203,12 +203,12 @@ static rh_status request_segment(transfer *whole, size_t segment_bytes, segment 
     const rh_box box = inward(out);
     RH_TRY(rh_copy_direct(lane, &box, whole->reach));
     rh_checkpoint *checkpoint;
-    pthread_mutex_lock(&lane->lock);
+    rh_lock_take(&lane->lock);
     out->ticket = lane->submitted;
     rh_status status = rh_lane_flush_locked(lane);
     if (status == RH_OK && !rh_lane_known_idle(lane))
         status = rh_lane_checkpoint_locked(lane, out->ticket, &checkpoint);
-    pthread_mutex_unlock(&lane->lock);
+    rh_lock_release(&lane->lock);
     return status;
 }
 

@@ -56,7 +56,7 @@ static void end_queued_lease(rh_deferred *deferred) {
 void rh_lease_end_after_work(rh_lease *lease) {
     rh_lane *lane = lease->lane;
     lease->deferred.run = end_queued_lease;
-    pthread_mutex_lock(&lane->lock);
+    rh_lock_take(&lane->lock);
     if (!lease->counted)
         lane->staged_bytes += lease->bytes;
     lease->counted = true;
@@ -64,7 +64,7 @@ void rh_lease_end_after_work(rh_lease *lease) {
     rh_lane_defer_locked(lane, &lease->deferred);
     if (lane->unchecked_staged_bytes >= BYTES_PER_CHECK)
         (void)rh_lane_poll_locked(lane, lane->submitted);
-    pthread_mutex_unlock(&lane->lock);
+    rh_lock_release(&lane->lock);
 }
 
 static bool has_room(const rh_deferred *deferred, const void *bytes) {

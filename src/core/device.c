@@ -3,6 +3,7 @@
 #include "base/thread.h"
 #include "core/array.h"
 #include "core/caches.h"
+#include "core/caller.h"
 #include "core/heaps.h"
 #include "core/limits.h"
 #include "core/observer.h"
@@ -22,7 +23,7 @@ static struct {
 static pthread_mutex_t opening_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint64_t open_devices;
 static atomic_bool ending;
-static _Thread_local int current_ordinal;
+_Thread_local rh_caller rh_this_caller;
 
 static rh_status add_device(const rh_backend *backend, int unit) {
     rh_device_state *state = &runtime.devices[runtime.count];
@@ -112,14 +113,13 @@ rh_status rh_device_get(int ordinal, rh_device **out) {
 }
 
 rh_status rh_device_current(rh_device **out) {
-    return rh_device_get(current_ordinal, out);
+    const rh_status status = rh_this_caller.device != NULL ? rh_fault() : rh_device_select(0);
+    *out = rh_this_caller.device;
+    return status;
 }
 
 rh_status rh_device_select(int ordinal) {
-    rh_device *device;
-    RH_TRY(rh_device_get(ordinal, &device));
-    current_ordinal = ordinal;
-    return RH_OK;
+    return rh_device_get(ordinal, &rh_this_caller.device);
 }
 
 bool rh_device_is_reachable(const rh_device *device) {
@@ -134,6 +134,11 @@ rh_device *rh_device_next_open(const rh_device *previous) {
     const uint64_t later =
         open_devices & (previous != NULL ? ~UINT64_C(1) << previous->ordinal : ~UINT64_C(0));
     return later != 0 ? rh_device_at((int)rh_lowest_bit(later)) : NULL;
+}
+
+bool rh_devices_several_open(void) {
+    const uint64_t open = open_devices;
+    return (open & (open - 1)) != 0;
 }
 
 static rh_status open_locked(rh_device *device) {

@@ -20,12 +20,10 @@ typedef struct team {
 static rh_status check_grids(const rh_grid *grids, int count) {
     for (int i = 0; i < count; i++) {
         rh_device *device = grids[i].stream->device;
-        rh_kernel kernel;
         for (int earlier = 0; earlier < i; earlier++)
             if (grids[earlier].stream->device == device)
                 return rh_fail(RH_BAD_DEVICE, "launches %d and %d are for one device", earlier, i);
-        RH_TRY(
-            rh_kernel_prepare(device, grids[i].key, &grids[i].shape, grids[i].arguments, &kernel));
+        RH_TRY(rh_kernel_prepare(device, grids[i].key, &grids[i].shape, grids[i].arguments));
     }
     return RH_OK;
 }

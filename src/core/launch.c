@@ -7,15 +7,17 @@
 #include <string.h>
 
 static rh_status check_sizes(const char *what, const uint32_t sizes[3], const int limits[3]) {
+#pragma unroll
     for (int axis = 0; axis < 3; axis++)
-        if (sizes[axis] == 0 || sizes[axis] > (uint32_t)limits[axis])
+        if (sizes[axis] - 1 >= (uint32_t)limits[axis])
             return rh_fail(RH_BAD_LAUNCH_SHAPE, "the %s has %u along %c, which must be 1 to %d",
                            what, sizes[axis], "xyz"[axis], limits[axis]);
     return RH_OK;
 }
 
-static rh_status check_shape(const rh_device_info *limits, const rh_kernel_info *kernel,
-                             const rh_launch_shape *shape) {
+__attribute__((always_inline)) static inline rh_status check_shape(const rh_device_info *limits,
+                                                                   const rh_kernel_info *kernel,
+                                                                   const rh_launch_shape *shape) {
     RH_TRY(check_sizes("block", shape->block, limits->max_block));
     RH_TRY(check_sizes("grid", shape->grid, limits->max_grid));
     const size_t threads = rh_volume(shape->block);
@@ -32,8 +34,8 @@ static rh_status check_shape(const rh_device_info *limits, const rh_kernel_info 
     return RH_OK;
 }
 
-static rh_status check_resident(const rh_device *device, const rh_kernel *kernel,
-                                const rh_launch_shape *shape) {
+__attribute__((noinline)) static rh_status
+check_resident(const rh_device *device, const rh_kernel *kernel, const rh_launch_shape *shape) {
     int per_unit;
     RH_TRY(device->backend->kernel_occupancy(kernel->code, kernel->index,
                                              (int)rh_volume(shape->block),
@@ -52,11 +54,9 @@ static rh_status check_arguments(const rh_kernel_info *kernel, void *const *argu
     return RH_OK;
 }
 
-// Any argument of a pointer's size is taken for one. With one device open, nothing is lent.
-static void lend_arguments(const rh_device *device, const rh_kernel_info *kernel,
-                           void *const *arguments) {
-    if (rh_device_next_open(rh_device_next_open(NULL)) == NULL)
-        return;
+// Any argument of a pointer's size is taken for one.
+__attribute__((noinline)) static void
+lend_arguments(const rh_device *device, const rh_kernel_info *kernel, void *const *arguments) {
     for (uint32_t i = 0; i < kernel->param_count; i++) {
         const void *address;
         if (kernel->params[i].size != sizeof address)
@@ -67,8 +67,10 @@ static void lend_arguments(const rh_device *device, const rh_kernel_info *kernel
     }
 }
 
-rh_status rh_kernel_prepare(rh_device *device, const void *key, const rh_launch_shape *shape,
-                            void *const *arguments, rh_kernel *out) {
+__attribute__((always_inline)) static inline rh_status prepare(rh_device *device, const void *key,
+                                                               const rh_launch_shape *shape,
+                                                               void *const *arguments,
+                                                               rh_kernel *out) {
     RH_TRY(rh_kernel_find(device, key, out));
     RH_TRY(check_shape(&device->info, out->info, shape));
     RH_TRY(check_arguments(out->info, arguments));
@@ -78,24 +80,37 @@ rh_status rh_kernel_prepare(rh_device *device, const void *key, const rh_launch_
     return RH_OK;
 }
 
+rh_status rh_kernel_prepare(rh_device *device, const void *key, const rh_launch_shape *shape,
+                            void *const *arguments) {
+    rh_kernel kernel;
+    return prepare(device, key, shape, arguments, &kernel);
+}
+
+__attribute__((noinline)) static rh_status submit_once_pinned(rh_lane *lane,
+                                                              const rh_command *command) {
+    RH_TRY(rh_lane_flush(lane));
+    // From here a new registration pins at once, so none can slip in between the two steps.
+    rh_lanes_begin_stall(lane->lanes);
+    rh_status status = rh_registrations_pin_all();
+    if (status == RH_OK)
+        status = rh_lane_submit(lane, command);
+    rh_lanes_end_stall(lane->lanes);
+    return status;
+}
+
 rh_status rh_kernel_launch(rh_stream *stream, const void *key, const rh_launch_shape *shape,
                            void *const *arguments) {
     rh_device *device = stream->device;
     rh_kernel kernel;
-    RH_TRY(rh_kernel_prepare(device, key, shape, arguments, &kernel));
-    lend_arguments(device, kernel.info, arguments);
+    RH_TRY(prepare(device, key, shape, arguments, &kernel));
+    if (rh_devices_several_open())
+        lend_arguments(device, kernel.info, arguments);
     RH_TRY(rh_stream_order(stream));
-    RH_TRY(rh_lane_flush(rh_stream_lane(stream)));
-
-    const rh_command command = {.type = RH_COMMAND_LAUNCH,
-                                .launch = {kernel.code, kernel.index, *shape, arguments}};
-    // From here a new registration pins at once, so none can slip in between the two steps.
-    rh_lanes_begin_stall(rh_device_lanes(device));
-    rh_status status = rh_registrations_pin_all();
-    if (status == RH_OK)
-        status = rh_lane_submit(rh_stream_lane(stream), &command);
-    rh_lanes_end_stall(rh_device_lanes(device));
-    return status;
+    rh_command command; // An initialiser would clear the whole union.
+    command.type = RH_COMMAND_LAUNCH;
+    command.launch = (rh_kernel_call){kernel.code, kernel.index, kernel.info, shape, arguments};
+    return device->backend->is_host ? rh_lane_submit(rh_stream_lane(stream), &command)
+                                    : submit_once_pinned(rh_stream_lane(stream), &command);
 }
 
 rh_status rh_kernel_get_usage(rh_device *device, const void *key, rh_kernel_usage *out) {

@@ -11,7 +11,7 @@ rh_status rh_kernel_launch(rh_stream *stream, const void *key, const rh_launch_s
                            void *const *arguments);
 // The part of a launch that may refuse it, or load its code.
 rh_status rh_kernel_prepare(rh_device *device, const void *key, const rh_launch_shape *shape,
-                            void *const *arguments, rh_kernel *out);
+                            void *const *arguments);
 
 rh_status rh_kernel_get_usage(rh_device *device, const void *key, rh_kernel_usage *out);
 // How many blocks of this size one compute unit runs at once.

@@ -245,9 +245,9 @@ static rh_status instance_of(rh_device *device, rh_module *module, const instanc
     return status;
 }
 
-void rh_modules_load_all(rh_device *device) {
+void rh_modules_load_new(rh_device *device) {
     rh_device_state *state = rh_device_state_of(device);
-    if (device->backend->is_host || state->modules_loaded == registry.version)
+    if (state->modules_loaded == registry.version)
         return;
     pthread_mutex_lock(&registry.lock);
     RH_LIST_EACH (link, &registry.modules) {
@@ -306,14 +306,36 @@ const char *rh_kernel_name(const void *key) {
     return symbol != NULL && symbol->type == RH_SYMBOL_KERNEL ? symbol->name : NULL;
 }
 
-rh_status rh_kernel_find(rh_device *device, const void *key, rh_kernel *out) {
+static inline bool describe_if_ready(const rh_device *device, const rh_symbol *symbol,
+                                     rh_kernel *out) {
+    const uint32_t index = symbol->index;
+    if (index == RH_UNRESOLVED)
+        return false;
+    const rh_module *module = symbol->module;
+    const instance *loaded = module->instances[device->ordinal];
+    if (loaded == NULL)
+        return false;
+    *out = (rh_kernel){loaded->code, index, &module->image->kernels[index]};
+    return true;
+}
+
+__attribute__((noinline)) static rh_status make_ready(rh_device *device, const void *key,
+                                                      rh_kernel *out) {
     rh_symbol *symbol = rh_symbol_find(key);
     if (symbol == NULL || symbol->type != RH_SYMBOL_KERNEL)
         return rh_fail(RH_BAD_KERNEL, "%p is not a kernel", key);
     const instance *loaded;
-    RH_TRY(resolve(symbol, &out->index));
+    uint32_t index;
+    RH_TRY(resolve(symbol, &index));
     RH_TRY(instance_of(device, symbol->module, &loaded));
-    out->code = loaded->code;
-    out->info = &symbol->module->image->kernels[out->index];
+    describe_if_ready(device, symbol, out);
     return RH_OK;
+}
+
+rh_status rh_kernel_find(rh_device *device, const void *key, rh_kernel *out) {
+    const rh_symbol *symbol = rh_symbol_recall(key);
+    return symbol != NULL && symbol->type == RH_SYMBOL_KERNEL &&
+                   describe_if_ready(device, symbol, out)
+               ? RH_OK
+               : make_ready(device, key, out);
 }

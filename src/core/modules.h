@@ -41,9 +41,14 @@ typedef struct {
 
 // An unknown key is RH_BAD_KERNEL.
 rh_status rh_kernel_find(rh_device *device, const void *key, rh_kernel *out);
-// Loads every image that is not loaded yet. Loading waits for the device's work, so this comes
-// before any work that might in turn wait for a later launch.
-void rh_modules_load_all(rh_device *device);
+void rh_modules_load_new(rh_device *device);
+
+// Loads every image that is not loaded yet. On a GPU, loading waits for the device's work, so this
+// comes before any work that might in turn wait for a later launch.
+static inline void rh_modules_load_all(rh_device *device) {
+    if (!device->backend->is_host)
+        rh_modules_load_new(device);
+}
 
 // Comes before a device uses the memory: a managed variable is pinned when its image loads.
 static inline void rh_modules_load_for(rh_device *device, const rh_allocation *memory) {

@@ -13,7 +13,7 @@ typedef struct rh_stream_state {
     rh_link link; // In its device's list.
     // The latest tickets, of the null stream and of this one, that the other is known to follow.
     _Atomic rh_ticket null_followed, followed_by_null;
-    atomic_uint passes; // Calls of the null stream that found nothing new to follow in this one.
+    atomic_uint passes; // Calls of the null stream in a row that found nothing new to follow here.
     _Atomic rh_stream_point followed[RH_FOLLOWED_SLOTS]; // Some of those that it has waited for.
 } rh_stream_state;
 
@@ -62,6 +62,7 @@ static inline rh_lane *rh_stream_lane(rh_stream *stream) {
 
 // The next open device after this one, or the first after NULL; NULL at the end.
 rh_device *rh_device_next_open(const rh_device *previous);
+bool rh_devices_several_open(void);
 // Whether exit has begun.
 bool rh_process_ending(void);
 

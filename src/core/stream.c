@@ -1,6 +1,7 @@
 // Makes, finds and ends streams.
 #include "core/stream.h"
 
+#include "core/caller.h"
 #include "core/observer.h"
 #include "core/state.h"
 
@@ -157,7 +158,7 @@ static rh_status find_per_thread(rh_device *device, rh_stream **out) {
     return RH_OK;
 }
 
-rh_status rh_stream_find(const void *handle, rh_stream **out) {
+__attribute__((noinline)) static rh_status find_or_create(const void *handle, rh_stream **out) {
     if ((*out = rh_handle_find(RH_HANDLE_STREAM, handle)) != NULL)
         return rh_fault();
     rh_device *device;
@@ -167,4 +168,12 @@ rh_status rh_stream_find(const void *handle, rh_stream **out) {
     if (handle == RH_STREAM_PER_THREAD)
         return find_per_thread(device, out);
     return rh_fail(RH_STREAM_DESTROYED, "stream = %p was destroyed, or never made", handle);
+}
+
+rh_status rh_stream_find(const void *handle, rh_stream **out) {
+    const rh_device *device = rh_this_caller.device;
+    if (handle == NULL && device != NULL &&
+        (*out = (rh_stream *)rh_device_state_of(device)->null_stream) != NULL)
+        return rh_fault();
+    return find_or_create(handle, out);
 }

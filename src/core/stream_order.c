@@ -5,16 +5,21 @@
 #include "core/registration.h"
 #include "core/state.h"
 
-// Asking the device about a stream takes as long as ten passes over it.
-#define PASSES_PER_PEEK 8
+// Asking a GPU about a stream takes as long as this many passes over it.
+#define PASSES_PER_PEEK 24
+
+__attribute__((noinline)) static rh_status
+follow_and_note(rh_lane *lane, rh_lane *other, rh_ticket ticket, _Atomic rh_ticket *followed) {
+    RH_TRY(rh_lane_follow_unasked(lane, other, ticket));
+    atomic_store_explicit(followed, ticket, memory_order_release);
+    return RH_OK;
+}
 
 static rh_status follow_once(rh_lane *lane, rh_lane *other, _Atomic rh_ticket *followed) {
     const rh_ticket ticket = other->submitted;
     if (ticket <= *followed || ticket <= other->completed)
         return RH_OK;
-    RH_TRY(rh_lane_follow(lane, other, ticket));
-    *followed = ticket;
-    return RH_OK;
+    return follow_and_note(lane, other, ticket, followed);
 }
 
 static rh_status follow_blocking(rh_lane *other, void *context) {
@@ -22,7 +27,9 @@ static rh_status follow_blocking(rh_lane *other, void *context) {
     if (other->group == NULL)
         return RH_OK;
     // A stream that nobody waits for would stay active, and slow each of the null stream's calls.
-    if (state->followed_by_null == other->submitted && ++state->passes % PASSES_PER_PEEK == 0)
+    if (state->followed_by_null != other->submitted)
+        atomic_store_explicit(&state->passes, 0, memory_order_relaxed);
+    else if (++state->passes % PASSES_PER_PEEK == 0)
         (void)rh_lane_peek(other, state->followed_by_null);
     return follow_once(context, other, &state->followed_by_null);
 }

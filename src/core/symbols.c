@@ -3,11 +3,12 @@
 #include "alloc/intervals.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER; // Guards the table, and all `twins`.
 static rh_intervals symbols;
-static _Atomic uint64_t removals; // Nothing else changes what a key leads to.
+rh_shortcut rh_shortcuts[1 << RH_SHORTCUT_BITS];
 
 rh_symbol *rh_symbol_add(const void *key, const rh_symbol *model) {
     rh_symbol *symbol = malloc(sizeof *symbol);
@@ -38,24 +39,25 @@ void rh_symbol_remove(rh_symbol *symbol) {
                                       &RH_CONTAINER(symbol->twins.next, rh_symbol, twins)->key);
     }
     rh_list_remove(&symbol->twins);
-    removals++;
+    rh_shortcut *slot = rh_shortcut_of(symbol->key.base);
+    if (slot->symbol == symbol) {
+        slot->key = NULL;
+        slot->symbol = NULL;
+    }
     pthread_rwlock_unlock(&lock);
     free(symbol);
 }
 
-// The lock and the search would be a fifth of a launch, so each thread remembers its last symbol.
 rh_symbol *rh_symbol_find(const void *key) {
-    static _Thread_local struct {
-        const void *key;
-        rh_symbol *symbol;
-        uint64_t removals;
-    } last __attribute__((tls_model("initial-exec")));
-    if (last.symbol != NULL && last.key == key && last.removals == removals)
-        return last.symbol;
+    rh_symbol *symbol = rh_symbol_recall(key);
+    if (symbol != NULL)
+        return symbol;
+    rh_shortcut *slot = rh_shortcut_of(key);
+    rh_symbol *none = NULL;
     pthread_rwlock_rdlock(&lock);
-    last.key = key;
-    last.symbol = (rh_symbol *)rh_intervals_find(&symbols, key, 1);
-    last.removals = removals;
+    symbol = (rh_symbol *)rh_intervals_find(&symbols, key, 1);
+    if (symbol != NULL && atomic_compare_exchange_strong(&slot->symbol, &none, symbol))
+        slot->key = key;
     pthread_rwlock_unlock(&lock);
-    return last.symbol;
+    return symbol;
 }

@@ -185,19 +185,33 @@ typedef struct {
     char *packed; // RH_MAX_PARAM_BYTES, once hipSetupArgument has been called.
 } pending_launch;
 
-static _Thread_local struct {
-    pending_launch stack[MAX_NESTED_LAUNCHES];
+typedef struct rh_launch_stack {
     size_t count;
-} pending;
+    pending_launch launches[MAX_NESTED_LAUNCHES];
+} launch_stack;
 
 // A throwing argument abandons its launch, so a full stack drops its oldest entry and goes on.
-static void push(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream) {
-    if (pending.count == MAX_NESTED_LAUNCHES) {
-        free(pending.stack[0].packed);
-        memmove(pending.stack, pending.stack + 1, --pending.count * sizeof pending.stack[0]);
-    }
-    pending.stack[pending.count++] =
+__attribute__((cold, noinline, preserve_most)) static void make_room(void) {
+    static _Thread_local launch_stack stack;
+    rh_this_caller.pending = &stack;
+    if (stack.count < MAX_NESTED_LAUNCHES)
+        return;
+    free(stack.launches[0].packed);
+    memmove(stack.launches, stack.launches + 1, --stack.count * sizeof stack.launches[0]);
+}
+
+static inline void push(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream) {
+    if (rh_this_caller.pending == NULL || rh_this_caller.pending->count == MAX_NESTED_LAUNCHES)
+        make_room();
+    launch_stack *stack = rh_this_caller.pending;
+    stack->launches[stack->count++] =
         (pending_launch){{grid, block, shared_bytes, stream, false}, NULL};
+}
+
+// NULL when no launch has been configured.
+static inline pending_launch *innermost(void) {
+    launch_stack *stack = rh_this_caller.pending;
+    return stack != NULL && stack->count > 0 ? &stack->launches[stack->count - 1] : NULL;
 }
 
 hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes,
@@ -215,26 +229,32 @@ hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t sharedBytes, hipStream
 
 hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *sharedBytes,
                                      hipStream_t *stream) {
-    // A stub launches whatever this returns, so failure leaves it a shape that is refused.
-    const bool configured = pending.count > 0;
-    const pending_launch top = configured ? pending.stack[--pending.count] : (pending_launch){0};
-    free(top.packed);
-    *grid = top.config.grid;
-    *block = top.config.block;
-    *sharedBytes = top.config.shared_bytes;
-    *stream = top.config.stream;
-    return configured ? hipSuccess : UNCONFIGURED();
+    const pending_launch *top = innermost();
+    if (top == NULL) { // A stub launches whatever this returns, so it gets a shape that is refused.
+        *grid = *block = (dim3){0, 0, 0};
+        *sharedBytes = 0;
+        *stream = NULL;
+        return UNCONFIGURED();
+    }
+    rh_this_caller.pending->count--;
+    *grid = top->config.grid;
+    *block = top->config.block;
+    *sharedBytes = top->config.shared_bytes;
+    *stream = top->config.stream;
+    if (top->packed != NULL)
+        free(top->packed);
+    return hipSuccess;
 }
 
 hipError_t hipSetupArgument(const void *argument, size_t size, size_t offset) {
-    if (pending.count == 0)
+    pending_launch *top = innermost();
+    if (top == NULL)
         return UNCONFIGURED();
     RH_HIP_NEED(argument);
     if (offset > RH_MAX_PARAM_BYTES || size > RH_MAX_PARAM_BYTES - offset)
         return RH_HIP(rh_fail(RH_BAD_ARGUMENT,
                               "%zu bytes at offset %zu run past the %d of a launch", size, offset,
                               RH_MAX_PARAM_BYTES));
-    pending_launch *top = &pending.stack[pending.count - 1];
     if (top->packed == NULL && (top->packed = calloc(1, RH_MAX_PARAM_BYTES)) == NULL)
         return RH_HIP(rh_out_of_records());
     memcpy(top->packed + offset, argument, size);
@@ -242,9 +262,10 @@ hipError_t hipSetupArgument(const void *argument, size_t size, size_t offset) {
 }
 
 hipError_t hipLaunchByPtr(const void *kernel) {
-    if (pending.count == 0)
+    if (innermost() == NULL)
         return UNCONFIGURED();
-    const pending_launch top = pending.stack[--pending.count];
+    const pending_launch top = *innermost();
+    rh_this_caller.pending->count--;
     const rh_status status =
         launch_packed(&top.config, kernel, top.packed, top.packed != NULL ? RH_MAX_PARAM_BYTES : 0);
     free(top.packed);

@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-_Thread_local hipError_t rh_hip_latest;
 static _Thread_local hipError_t last_failure;
 
 hipError_t rh_hip_error_of(rh_status status) {
@@ -80,7 +79,7 @@ hipError_t rh_hip_error_of(rh_status status) {
 static hipError_t record_failure(const char *call, hipError_t error) {
     if (rh_observing != NULL)
         rh_observing->returned(call, (int)error);
-    rh_hip_latest = error;
+    rh_this_caller.latest_result = error;
     if (error == hipErrorNotReady) // An answer, and no failure.
         return error;
     last_failure = error;
@@ -121,12 +120,12 @@ hipError_t hipPeekAtLastError(void) {
 
 hipError_t hipGetLastError(void) {
     const hipError_t error = last_failure;
-    last_failure = rh_hip_latest = hipSuccess;
+    last_failure = rh_this_caller.latest_result = hipSuccess;
     return or_fault(error);
 }
 
 hipError_t hipExtGetLastError(void) {
-    const hipError_t error = rh_hip_latest;
-    rh_hip_latest = hipSuccess;
+    const hipError_t error = rh_this_caller.latest_result;
+    rh_this_caller.latest_result = hipSuccess;
     return or_fault(error);
 }

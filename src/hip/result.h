@@ -2,12 +2,10 @@
 #pragma once
 
 #include "base/status.h"
+#include "core/caller.h"
 #include "core/observer.h"
 
 #include <hip/hip_runtime_api.h>
-
-// The result of this thread's very last call.
-extern _Thread_local hipError_t rh_hip_latest __attribute__((visibility("hidden")));
 
 hipError_t rh_hip_error_of(rh_status status);
 
@@ -20,7 +18,7 @@ static inline hipError_t rh_hip_result(const char *call, rh_status status) {
         return rh_hip_failed(call, rh_hip_error_of(status));
     if (__builtin_expect(rh_observing != NULL, 0))
         rh_observing->returned(call, hipSuccess);
-    rh_hip_latest = hipSuccess;
+    rh_this_caller.latest_result = hipSuccess;
     return hipSuccess;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     rh_block blocks[RH_MOST_RESIDENT_BLOCKS];
     rh_block *volatile block; // The one that is running.
     rh_launch *launch;
+    uint64_t serial; // Of the launch that all this is prepared for, or 0.
     rh_fault_catcher catcher;
     rh_coroutines *coroutines;
     buffer shared;
@@ -172,10 +173,11 @@ static void mark_shared(const rh_launch *launch) {
     }
 }
 
-static rh_status prepare(rh_launch *launch) {
+__attribute__((noinline)) static rh_status prepare(rh_launch *launch) {
     if (self == NULL)
         RH_TRY(create_worker());
     const size_t count = launch->resident_count;
+    self->serial = 0;
     RH_TRY(reserve(&self->shared,
                    RH_SHARED_MARGIN + count * launch->shared_bytes + SHARED_SLACK_BYTES));
     RH_TRY(reserve(&self->frames, count * launch->frame_bytes));
@@ -194,14 +196,21 @@ static rh_status prepare(rh_launch *launch) {
     }
     if (rh_poison_works())
         mark_shared(launch);
-    if (launch->vector != NULL)
-        return RH_OK;
-    return rh_coroutines_prepare(&self->coroutines, self->blocks, launch->threads, launch->params);
+    if (launch->vector == NULL)
+        RH_TRY(rh_coroutines_prepare(&self->coroutines, self->blocks, launch->threads,
+                                     launch->params));
+    self->serial = launch->serial;
+    return RH_OK;
 }
 
-static void advance(uint32_t *index, const uint32_t *size) {
-    for (unsigned axis = 0; axis < 3 && ++index[axis] == size[axis]; axis++)
-        index[axis] = 0;
+static inline void advance(uint32_t *index, const uint32_t *size) {
+    if (__builtin_expect(++index[0] < size[0], 1))
+        return;
+    index[0] = 0;
+    if (++index[1] < size[1])
+        return;
+    index[1] = 0;
+    index[2]++;
 }
 
 // Neighbouring blocks touch neighbouring memory in each round of a grid-stride loop.
@@ -223,43 +232,67 @@ static void run_by_turns(const rh_launch *launch, uint32_t *index, uint32_t coun
     }
 }
 
+static inline void locate(uint64_t number, const uint32_t *size, uint32_t *index) {
+    index[0] = (uint32_t)number;
+    index[1] = index[2] = 0;
+    if (number < size[0])
+        return;
+    index[0] = (uint32_t)(number % size[0]);
+    index[1] = (uint32_t)(number / size[0] % size[1]);
+    index[2] = (uint32_t)(number / size[0] / size[1]);
+}
+
+__attribute__((noinline)) static void run_pausing(const rh_launch *launch, rh_block_range range) {
+    uint32_t index[3];
+    locate(range.first, launch->block.grid_size, index);
+    for (uint64_t i = range.first; i < range.end && launch->status == RH_OK;
+         i += launch->resident_count)
+        run_by_turns(launch, index, (uint32_t)rh_min(range.end - i, launch->resident_count));
+}
+
+static uint32_t run_threads(rh_block *block, const void *params, uint32_t resumes) {
+    (void)block, (void)params, (void)resumes;
+    if (!rh_coroutines_run(self->coroutines))
+        stop(rh_fail(RH_ILLEGAL_ADDRESS, "%s overran a thread's stack", self->launch->name));
+    return 0;
+}
+
 static void run_range(const rh_launch *launch, rh_block_range range) {
-    const uint32_t *size = launch->block.grid_size;
-    uint32_t start[] = {(uint32_t)range.first, 0, 0};
-    if (range.first >= size[0]) {
-        start[0] = (uint32_t)(range.first % size[0]);
-        start[1] = (uint32_t)(range.first / size[0] % size[1]);
-        start[2] = (uint32_t)(range.first / size[0] / size[1]);
-    }
-    const rh_vector_kernel *vector = launch->vector;
-    if (vector != NULL && vector->pauses) {
-        for (uint64_t i = range.first; i < range.end && launch->status == RH_OK;
-             i += launch->resident_count)
-            run_by_turns(launch, start, (uint32_t)rh_min(range.end - i, launch->resident_count));
+    if (launch->vector != NULL && launch->vector->pauses) {
+        run_pausing(launch, range);
         return;
     }
+    rh_vector_fn *run = launch->vector != NULL ? launch->vector->run : run_threads;
     rh_block *block = self->blocks;
-    memcpy(block->block_index, start, sizeof start);
-    for (uint64_t i = range.first; i < range.end && launch->status == RH_OK; i++) {
-        if (vector != NULL)
-            vector->run(block, launch->params, false);
-        else if (!rh_coroutines_run(self->coroutines))
-            stop(rh_fail(RH_ILLEGAL_ADDRESS, "%s overran a thread's stack", launch->name));
-        advance(block->block_index, size);
+    locate(range.first, block->grid_size, block->block_index);
+    for (uint64_t left = range.end - range.first; launch->status == RH_OK;) {
+        run(block, launch->params, false);
+        if (--left == 0)
+            break;
+        advance(block->block_index, block->grid_size);
     }
 }
 
-static void run_all(const rh_launch *launch, rh_block_source *source) {
-    for (rh_block_range range; launch->status == RH_OK && source->take(source, &range);)
+// Apart from the sigsetjmp, beside which nothing stays in a register.
+__attribute__((noinline)) static void run_all(const rh_launch *launch, rh_block_range range,
+                                              rh_block_source *more) {
+    do
         run_range(launch, range);
-    self->sums.table.settle_all(&self->sums.table); // It may fault, as the kernel would have.
+    while (more != NULL && launch->status == RH_OK && more->take(more, &range));
+    rh_pending_sums *sums = &self->sums.table;
+    if (sums->span != 0)
+        sums->settle_all(sums); // It may fault, as the kernel would have.
 }
 
-static void report_fault(rh_launch *launch) {
+__attribute__((cold, noinline)) static void recover(rh_launch *launch, int jump) {
     const uint32_t *index = self->block->block_index;
-    rh_launch_fail(
-        launch, rh_fail(RH_ILLEGAL_ADDRESS, "%s touched the bad address %p in block (%u, %u, %u)",
-                        launch->name, self->catcher.address, index[0], index[1], index[2]));
+    if (jump == FAULTED)
+        rh_launch_fail(launch,
+                       rh_fail(RH_ILLEGAL_ADDRESS,
+                               "%s touched the bad address %p in block (%u, %u, %u)", launch->name,
+                               self->catcher.address, index[0], index[1], index[2]));
+    rh_sums_drop(&self->sums);
+    rh_coroutines_abandon(self->coroutines);
 }
 
 static void start_watching(const rh_launch *launch) {
@@ -271,26 +304,23 @@ static void start_watching(const rh_launch *launch) {
     self->block->watch = launch->watcher->enter(launch->watcher, self->block, &own);
 }
 
-void rh_blocks_run(rh_launch *launch, rh_block_source *source) {
-    const rh_status status = prepare(launch);
+void rh_blocks_run(rh_launch *launch, rh_block_range range, rh_block_source *more) {
+    const rh_status status =
+        self != NULL && self->serial == launch->serial ? RH_OK : prepare(launch);
     if (status != RH_OK) {
         rh_launch_fail(launch, status);
         return;
     }
     if (launch->watcher != NULL)
         start_watching(launch);
-    switch (sigsetjmp(self->catcher.target, 0)) {
-    case 0:
-        rh_fault_catch(&self->catcher);
-        run_all(launch, source);
-        break;
-    case FAULTED:
-        report_fault(launch);
-        break;
+    const int jump = sigsetjmp(self->catcher.target, 0);
+    if (jump == 0) {
+        rh_fault_current = &self->catcher;
+        run_all(launch, range, more);
     }
-    rh_fault_catch(NULL);
-    rh_sums_drop(&self->sums);
-    rh_coroutines_abandon(self->coroutines);
+    rh_fault_current = NULL;
+    if (jump != 0)
+        recover(launch, jump);
     if (launch->watcher != NULL)
         launch->watcher->leave();
 }

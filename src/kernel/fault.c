@@ -15,8 +15,7 @@ extern void __asan_init(void) __attribute__((weak));
 // The program's own handler may run here too.
 #define SIGNAL_STACK_BYTES ((size_t)256 << 10)
 
-// Initial-exec, since a handler must not allocate.
-static _Thread_local rh_fault_catcher *current __attribute__((tls_model("initial-exec")));
+_Thread_local rh_fault_catcher *volatile rh_fault_current;
 
 // A program's handler may pass a fault on to the one that it replaced. So each of ours that goes on
 // top of one has an address of its own, and knows what lies beneath it.
@@ -71,6 +70,7 @@ static void pass_on(const struct sigaction *earlier, int number, siginfo_t *info
 static void handle(unsigned layer, int number, siginfo_t *info, void *context) {
     if (number == SIGSEGV && info->si_code > 0 && wait_out_hold())
         return;
+    rh_fault_catcher *current = rh_fault_current;
     if (current != NULL && info->si_code > 0) {
         current->address = info->si_addr;
         siglongjmp(current->target, 1);
@@ -143,10 +143,6 @@ void rh_fault_take_first(void) {
         cover_both();
         end_change();
     }
-}
-
-void rh_fault_catch(rh_fault_catcher *catcher) {
-    current = catcher;
 }
 
 static void handle_during_hold(int number) {

@@ -12,8 +12,10 @@ typedef struct {
 // sanitizer is present: its report says more than a status can. It costs a system call.
 void rh_fault_take_first(void);
 
-// From now on this thread's faults jump to the catcher; NULL ends that.
-void rh_fault_catch(rh_fault_catcher *catcher);
+// This thread's faults jump to it, unless it is NULL. Initial-exec, since a handler must not
+// allocate.
+extern _Thread_local rh_fault_catcher *volatile rh_fault_current
+    __attribute__((tls_model("initial-exec")));
 
 // Lets the handler run on this thread after a stack overflow. Returns what to release before the
 // thread ends, which is NULL if the thread had a signal stack already or none could be made.

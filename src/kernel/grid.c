@@ -5,7 +5,6 @@
 #include "base/thread.h"
 #include "base/util.h"
 #include "base/workers.h"
-#include "kernel/blocks.h"
 
 // For each worker: enough to even out blocks of unequal cost.
 #define MOST_PIECES 32
@@ -18,23 +17,12 @@
 #define TELLING_TIME RH_MICROSECOND
 // A grid that the workers finish this soon may not need them.
 #define BRIEF_TIME (3 * ALONE_TIME)
-// A try that fails wastes a block's time, so this many brief launches come before the next.
-#define LAUNCHES_BETWEEN_TRIES 64
-
-typedef struct {
-    rh_block_source source;
-    rh_block_range range;
-} single_range;
-
-static bool take_once(rh_block_source *source, rh_block_range *out) {
-    rh_block_range *range = &RH_CONTAINER(source, single_range, source)->range;
-    *out = *range;
-    range->first = range->end;
-    return out->first != out->end;
-}
+// A try that fails wastes a block's time, so brief launches come before the next: up to this many,
+// but only one after a lone failure, which an interrupt may have caused.
+#define MOST_DOUBT 64
 
 static void run_range(rh_launch *launch, uint64_t first, uint64_t end) {
-    rh_blocks_run(launch, &(single_range){{take_once}, {first, end}}.source);
+    rh_blocks_run(launch, (rh_block_range){first, end}, NULL);
 }
 
 typedef struct {
@@ -48,7 +36,7 @@ static bool take_while_brief(rh_block_source *source, rh_block_range *out) {
     attempt *self = RH_CONTAINER(source, attempt, source);
     if (self->taken == self->count)
         return false;
-    const uint64_t spent = self->taken == 0 ? 0 : rh_now() - self->start;
+    const uint64_t spent = rh_rough_now() - self->start;
     if (spent > TELLING_TIME && self->count - self->taken > ALONE_TIME * self->taken / spent)
         return false;
     const uint64_t more = rh_min(3 * self->taken, self->count / 4) + 1;
@@ -81,29 +69,39 @@ static void run_on_workers(rh_launch *launch, uint64_t first, uint32_t pieces_a_
     rh_job_finish(&job);
 }
 
+static int recall(const atomic_int *hint) {
+    return atomic_load_explicit(hint, memory_order_relaxed);
+}
+
+// Other streams keep their copy of a line that is not written.
+static void remember(atomic_int *hint, int value) {
+    if (recall(hint) != value)
+        atomic_store_explicit(hint, value, memory_order_relaxed);
+}
+
 // Only vector code is sure never to wait for another block.
 static void run_as_history_suggests(rh_launch *launch, rh_history *history) {
-    attempt alone = {{take_while_brief}, launch->block_count, 0, rh_now()};
-    const int brevity = atomic_load_explicit(&history->brevity, memory_order_relaxed);
-    if (brevity > 0)
-        rh_blocks_run(launch, &alone.source);
-    if (alone.taken == launch->block_count)
-        return;
-    const uint32_t spared = atomic_load_explicit(&history->spared_pieces, memory_order_relaxed);
-    run_on_workers(launch, alone.taken, MOST_PIECES - spared);
-    const uint64_t spent = rh_now() - alone.start;
-    atomic_store_explicit(&history->brevity,
-                          brevity > 0 ? -LAUNCHES_BETWEEN_TRIES : brevity + (spent < BRIEF_TIME),
-                          memory_order_relaxed);
-    atomic_store_explicit(&history->spared_pieces,
-                          MOST_PIECES -
-                              (uint32_t)rh_clamp(spent / PIECE_TIME, FEWEST_PIECES, MOST_PIECES),
-                          memory_order_relaxed);
+    attempt alone = {{take_while_brief}, launch->block_count, 0, rh_rough_now()};
+    const int brevity = recall(&history->brevity);
+    const int doubt = recall(&history->doubt);
+    if (brevity > 0) {
+        rh_blocks_run(launch, (rh_block_range){0, ++alone.taken}, &alone.source);
+        if (alone.taken == launch->block_count) {
+            remember(&history->doubt, doubt - (doubt > 0));
+            return;
+        }
+        remember(&history->doubt, (int)rh_min(2 * (size_t)doubt + 2, MOST_DOUBT));
+    }
+    run_on_workers(launch, alone.taken, (uint32_t)(MOST_PIECES - recall(&history->spared_pieces)));
+    const uint64_t spent = rh_rough_now() - alone.start;
+    remember(&history->brevity, brevity > 0 ? -doubt : brevity + (spent < BRIEF_TIME));
+    remember(&history->spared_pieces,
+             MOST_PIECES - (int)rh_clamp(spent / PIECE_TIME, FEWEST_PIECES, MOST_PIECES));
 }
 
 static void *run_resident(void *context) {
     rh_launch *launch = context;
-    const uint64_t block = launch->next_block++;
+    const uint64_t block = launch->barrier->next_block++;
     run_range(launch, block, block + 1);
     rh_launch_depart(launch);
     return NULL;
@@ -111,6 +109,10 @@ static void *run_resident(void *context) {
 
 // Cooperative blocks may wait for each other in any way, so each has a thread.
 static void run_all_at_once(rh_launch *launch) {
+    rh_grid_barrier barrier = {.lock = PTHREAD_MUTEX_INITIALIZER,
+                               .opened = PTHREAD_COND_INITIALIZER,
+                               .left = PTHREAD_COND_INITIALIZER};
+    launch->barrier = &barrier;
     uint64_t started = 0;
     for (; started < launch->block_count; started++) {
         const rh_status status = rh_thread_start("rh-block", run_resident, launch);
@@ -120,12 +122,11 @@ static void run_all_at_once(rh_launch *launch) {
         }
     }
     rh_launch_await_departures(launch, started);
+    launch->barrier = NULL;
 }
 
-void rh_grid_run(rh_launch *launch, rh_history *history) {
-    if (launch->block_count == 1)
-        run_range(launch, 0, 1);
-    else if (launch->block.cooperative)
+void rh_grid_share_out(rh_launch *launch, rh_history *history) {
+    if (launch->block.cooperative)
         run_all_at_once(launch);
     else if (launch->vector != NULL)
         run_as_history_suggests(launch, history);

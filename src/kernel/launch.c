@@ -9,31 +9,38 @@
 #define GRIDS_SPIN (30 * RH_MICROSECOND)
 
 void rh_launch_fail(rh_launch *launch, rh_status status) {
-    pthread_mutex_lock(&launch->lock);
-    if (launch->status == RH_OK) {
-        snprintf(launch->message, RH_MESSAGE_BYTES, "%s", rh_failure_text());
-        launch->status = status;
-        pthread_cond_broadcast(&launch->opened);
-    }
-    pthread_mutex_unlock(&launch->lock);
+    rh_status none = RH_OK;
+    if (!atomic_compare_exchange_strong(&launch->status, &none, status))
+        return;
+    snprintf(launch->message, RH_MESSAGE_BYTES, "%s", rh_failure_text());
+    rh_grid_barrier *barrier = launch->barrier;
+    if (barrier == NULL)
+        return;
+    pthread_mutex_lock(&barrier->lock);
+    pthread_cond_broadcast(&barrier->opened);
+    pthread_mutex_unlock(&barrier->lock);
 }
 
-static void open_if_complete_locked(rh_launch *launch) {
-    if (launch->arrived + launch->departed < launch->block_count)
+static void open_if_complete_locked(const rh_launch *launch) {
+    rh_grid_barrier *barrier = launch->barrier;
+    if (barrier->arrived + barrier->departed < launch->block_count)
         return;
-    launch->arrived = 0;
-    launch->round++;
-    pthread_cond_broadcast(&launch->opened);
+    barrier->arrived = 0;
+    barrier->round++;
+    pthread_cond_broadcast(&barrier->opened);
 }
 
 bool rh_launch_meet(rh_launch *launch) {
-    pthread_mutex_lock(&launch->lock);
-    const uint64_t round = launch->round;
-    launch->arrived++;
-    open_if_complete_locked(launch);
-    while (launch->round == round && launch->status == RH_OK)
-        pthread_cond_wait(&launch->opened, &launch->lock);
-    pthread_mutex_unlock(&launch->lock);
+    rh_grid_barrier *barrier = launch->barrier;
+    if (barrier != NULL) {
+        pthread_mutex_lock(&barrier->lock);
+        const uint64_t round = barrier->round;
+        barrier->arrived++;
+        open_if_complete_locked(launch);
+        while (barrier->round == round && launch->status == RH_OK)
+            pthread_cond_wait(&barrier->opened, &barrier->lock);
+        pthread_mutex_unlock(&barrier->lock);
+    }
     return launch->status == RH_OK;
 }
 
@@ -62,16 +69,18 @@ bool rh_launch_meet_grids(rh_launch *launch) {
 }
 
 void rh_launch_depart(rh_launch *launch) {
-    pthread_mutex_lock(&launch->lock);
-    launch->departed++;
-    pthread_cond_signal(&launch->left);
+    rh_grid_barrier *barrier = launch->barrier;
+    pthread_mutex_lock(&barrier->lock);
+    barrier->departed++;
+    pthread_cond_signal(&barrier->left);
     open_if_complete_locked(launch);
-    pthread_mutex_unlock(&launch->lock);
+    pthread_mutex_unlock(&barrier->lock);
 }
 
 void rh_launch_await_departures(rh_launch *launch, uint64_t count) {
-    pthread_mutex_lock(&launch->lock);
-    while (launch->departed < count)
-        pthread_cond_wait(&launch->left, &launch->lock);
-    pthread_mutex_unlock(&launch->lock);
+    rh_grid_barrier *barrier = launch->barrier;
+    pthread_mutex_lock(&barrier->lock);
+    while (barrier->departed < count)
+        pthread_cond_wait(&barrier->left, &barrier->lock);
+    pthread_mutex_unlock(&barrier->lock);
 }

@@ -11,8 +11,20 @@
 
 #define RH_MOST_RESIDENT_BLOCKS 32
 
+// Where the blocks of a cooperative launch wait for each other.
 typedef struct {
-    // Fixed before any block starts.
+    atomic_uint_fast64_t next_block;
+    pthread_mutex_t lock; // Guards the rest.
+    pthread_cond_t opened;
+    pthread_cond_t left;
+    uint64_t arrived;
+    uint64_t departed;
+    uint64_t round;
+} rh_grid_barrier;
+
+typedef struct {
+    // Fixed before any block starts. Launches with the same serial differ only in their parameters.
+    uint64_t serial;
     const char *name;
     const rh_thread_kernel *threads;
     const rh_vector_kernel *vector; // NULL to run thread by thread.
@@ -23,19 +35,12 @@ typedef struct {
     rh_block block;                                        // What every block has in common.
     size_t static_shared_bytes, shared_bytes, frame_bytes; // For each block, with padding.
     uint64_t block_count;
-    uint32_t resident_count; // How many blocks a thread runs by turns.
+    uint32_t resident_count;  // How many blocks a thread runs by turns.
+    rh_grid_barrier *barrier; // NULL unless there are several blocks, and they cooperate.
 
-    atomic_uint_fast64_t next_block; // Of a cooperative launch.
     atomic_bool printed;
     _Atomic rh_status status; // The first failure.
     char *message; // RH_MESSAGE_BYTES. Written by whoever set the status; read once all are done.
-
-    pthread_mutex_t lock; // Guards the grid's barrier, below.
-    pthread_cond_t opened;
-    pthread_cond_t left;
-    uint64_t arrived;
-    uint64_t departed;
-    uint64_t round;
 } rh_launch;
 
 // Keeps the status and this thread's failure text if they are the first, and wakes waiting blocks.

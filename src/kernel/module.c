@@ -18,12 +18,16 @@ static const rh_vector_kernel *choose_vectors(const rh_cpu_code *code) {
 }
 
 rh_status rh_cpu_module_create(const rh_image *image, rh_kernel_heap *heap, rh_cpu_module **out) {
+    static _Atomic uint64_t made;
     rh_cpu_module *module = calloc(1, sizeof *module + image->kernel_count * sizeof(rh_history));
     if (module == NULL)
         return rh_fail(RH_NO_MEMORY, "no memory for a module");
     const size_t bytes = image->cpu->variable_bytes;
-    *module = (rh_cpu_module){
-        .image = image, .heap = heap, .whole = choose_vectors(image->cpu), .variable_bytes = bytes};
+    *module = (rh_cpu_module){.serial = ++made,
+                              .image = image,
+                              .heap = heap,
+                              .whole = choose_vectors(image->cpu),
+                              .variable_bytes = bytes};
     if (bytes != 0) {
         module->variables =
             mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

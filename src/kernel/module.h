@@ -7,6 +7,7 @@
 
 // Fixed at creation, but for the histories.
 struct rh_cpu_module {
+    uint64_t serial; // From 1, and never used twice, as its address may be.
     const rh_image *image;
     rh_kernel_heap *heap;
     const rh_vector_kernel

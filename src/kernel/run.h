@@ -1,4 +1,5 @@
-// Runs an image's kernels on the CPU. Callable from any thread.
+// What it takes to run an image's kernels on the CPU: a shape, and the device's instance of the
+// image. Callable from any thread.
 #pragma once
 
 #include "base/status.h"
@@ -33,8 +34,3 @@ typedef struct rh_cpu_module rh_cpu_module;
 rh_status rh_cpu_module_create(const rh_image *image, rh_kernel_heap *heap, rh_cpu_module **out);
 void rh_cpu_module_destroy(rh_cpu_module *module);
 void *rh_cpu_module_variable(const rh_cpu_module *module, uint32_t variable);
-
-// Runs the whole grid on the worker threads and the caller's, and returns when it is done.
-// The shape arrives validated. A kernel's fault or failed assertion becomes the status.
-rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_launch_shape *shape,
-                            const void *params);

@@ -29,6 +29,14 @@ hipError_t test_launch_mix(uint8_t *target, const uint8_t *source, size_t size, 
 // Sums each block's 256 words, through shared memory and barriers.
 hipError_t test_launch_sum(uint32_t *sums, const uint32_t *words, unsigned blocks,
                            hipStream_t stream);
+// Folds `value`, plus the number of threads in the grid, into the word. So the word shows each
+// launch, its shape and its place in the order.
+hipError_t test_launch_chain(uint32_t *word, uint32_t value, unsigned blocks, unsigned threads,
+                             hipStream_t stream);
+#define TEST_CHAIN(word, value) ((word) * 33U + (value))
+// Folds in `first`, and then so many numbers that count up from it, which it takes by value.
+hipError_t test_launch_chain_list(uint32_t *word, uint8_t first, hipStream_t stream);
+#define TEST_LIST_WORDS 1000
 hipError_t test_launch_nothing(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream);
 
 #ifdef __cplusplus

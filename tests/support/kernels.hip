@@ -55,6 +55,21 @@ template <typename Word, unsigned Threads> __global__ void sum(Word *sums, const
         sums[blockIdx.x] = partial[0];
 }
 
+__global__ void chain(uint32_t *word, uint32_t value) {
+    if (blockIdx.x + 1 == gridDim.x && threadIdx.x + 1 == blockDim.x)
+        *word = TEST_CHAIN(*word, value + gridDim.x * blockDim.x);
+}
+
+struct long_list {
+    uint32_t values[TEST_LIST_WORDS];
+};
+
+__global__ void chain_list(uint8_t first, uint32_t *word, long_list list) {
+    *word = TEST_CHAIN(*word, first);
+    for (const uint32_t value : list.values)
+        *word = TEST_CHAIN(*word, value);
+}
+
 __global__ void nothing() {}
 
 } // namespace
@@ -85,6 +100,20 @@ hipError_t test_launch_mix(uint8_t *target, const uint8_t *source, size_t size,
 hipError_t test_launch_sum(uint32_t *sums, const uint32_t *words, unsigned blocks,
                            hipStream_t stream) {
     sum<uint32_t, block_size><<<blocks, block_size, 0, stream>>>(sums, words);
+    return hipExtGetLastError();
+}
+
+hipError_t test_launch_chain(uint32_t *word, uint32_t value, unsigned blocks, unsigned threads,
+                             hipStream_t stream) {
+    chain<<<blocks, threads, 0, stream>>>(word, value);
+    return hipExtGetLastError();
+}
+
+hipError_t test_launch_chain_list(uint32_t *word, uint8_t first, hipStream_t stream) {
+    long_list list;
+    for (uint32_t i = 0; i < TEST_LIST_WORDS; i++)
+        list.values[i] = first + i;
+    chain_list<<<1, 1, 0, stream>>>(first, word, list);
     return hipExtGetLastError();
 }
 

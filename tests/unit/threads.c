@@ -1,6 +1,7 @@
 // The workers, tasks and timers that the runtime's threads serve.
 #include "base/clock.h"
 #include "base/jobs.h"
+#include "base/lock.h"
 #include "base/thread.h"
 #include "base/timer.h"
 #include "base/wait.h"
@@ -119,6 +120,27 @@ RH_TEST(no_task_waits_for_another_to_end) {
         }
         RH_AWAIT(rh_latch_open(&all_done), "some task never started");
     }
+}
+
+static rh_lock counter_lock;
+static unsigned counter;
+
+// Now and then it holds the lock until the others have gone to sleep.
+static void count_under_lock(size_t thread) {
+    for (size_t i = 0; i < 20000; i++) {
+        if (i % 2 == 0 || !rh_lock_try(&counter_lock))
+            rh_lock_take(&counter_lock);
+        const unsigned before = counter;
+        if (i % 5000 == thread)
+            test_sleep_ms(1);
+        counter = before + 1;
+        rh_lock_release(&counter_lock);
+    }
+}
+
+RH_TEST(a_lock_has_one_holder_at_a_time) {
+    test_run_threads(count_under_lock, 8);
+    RH_EXPECT(counter == 8 * 20000, "the count is %u", counter);
 }
 
 static _Atomic uint64_t fired_at;

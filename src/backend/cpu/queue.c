@@ -1,13 +1,15 @@
 // CPU queues. One that has work borrows a thread, which runs its commands in order.
 #include "backend/cpu/cpu.h"
 
+#include "backend/cpu/tape.h"
+#include "base/bell.h"
 #include "base/bulk.h"
 #include "base/clock.h"
 #include "base/tasks.h"
 #include "kernel/fault.h"
+#include "kernel/runner.h"
 
 #include <pthread.h>
-#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,53 +17,65 @@
 // it.
 #define INLINE_BYTES (4 * RH_MIB)
 #define STALL_SPIN (30 * RH_MICROSECOND)
-// Some 150 MiB of entries, and far more than a GPU's queue holds. A program that launches in a loop
+// Some 100 MiB of entries, and far more than a GPU's queue holds. A program that launches in a loop
 // and never waits would otherwise fill the machine.
-#define MOST_QUEUED ((size_t)1 << 20)
+#define MOST_QUEUED (UINT64_C(1) << 20)
 
-// It holds the largest entry, or some fifty usual ones.
-#define PAGE_BYTES (8 * RH_KIB)
-// A thread that keeps up with a series of launches would fetch each one, and the lock, from the
-// submitter's cache, which costs the submitter more than the launch. So it lets a few gather.
-#define SERIES_LAUNCHES 4
-#define GATHER_TIME RH_MICROSECOND
-#define GATHERED_ENOUGH 16
+// Each time that the thread looks for work, it takes lines from the submitter's cache, which costs
+// the submitter as much as five launches. So from this many commands with no record among them,
+#define SERIES_COMMANDS 4
+// it looks no more often than this, unless a record comes.
+#define GATHER_TIME (5 * RH_MICROSECOND)
+// If little gathers, the program may be polling for each result, so this many looks do not wait.
+#define HURRIED_LOOKS 32
 // A program that has waited for a stream often feeds it again at once. Its thread stays this long,
 // which saves the handing over of a new one.
 #define LISTEN_TIME (5 * RH_MICROSECOND)
-// How far ahead the submitter asks for the lines that the thread has read before.
-#define WRITE_AHEAD_BYTES 512
+
+// A queue's state is the count of all its entries so far, above these flags.
+enum {
+    RUNNING = 1 << 0,    // It has work that is not done.
+    HAS_THREAD = 1 << 1, // That is so while it runs, and a little longer.
+    IN_SERIES = 1 << 2,
+    ABANDONED = 1 << 3, // Destroyed while its thread was on the way out, which then frees it.
+    COUNT_SHIFT = 4,
+};
+
+#define NO_KERNEL UINT32_MAX
 
 typedef struct {
-    size_t bytes; // Up to the next entry.
-    rh_cpu_point *point;
-    rh_command command;
-    alignas(max_align_t) char params[];
+    rh_record record;
+    uint32_t kernel; // Or NO_KERNEL, in a command_entry.
 } entry;
 
-typedef struct page {
-    struct page *next;
-    size_t used;
-    alignas(max_align_t) char entries[PAGE_BYTES];
-} page;
+typedef struct {
+    entry entry;
+    rh_cpu_module *module;
+    rh_launch_shape shape;
+    char params[];
+} launch_entry;
 
+typedef struct {
+    entry entry;
+    rh_cpu_point *point;
+    rh_command command;
+} command_entry;
+
+// The submitter and the thread share no lock. They meet in `state`, and only when they must.
 struct rh_queue {
+    rh_tape tape;
+    // The submitter's.
+    alignas(RH_APART) uint64_t count;
+    uint64_t most_count; // For as long as the thread takes no more.
+    uint64_t series;     // Entries from the last record on.
+    bool has_launched;   // Since the last record.
     rh_task task;
-    bool has_launched;    // Since the last record. The submitter's alone.
-    pthread_mutex_t lock; // Guards the rest.
-    page *first, *last;   // Not yet taken by the thread.
-    page *spare;
-    size_t length;
-    bool running;    // It has work that is not done.
-    bool has_thread; // That is so while it runs, and a little longer.
-    bool abandoned;  // Destroyed while its thread was on the way out, which then frees it.
-    pthread_cond_t has_room;
-    char apart[RH_CACHE_LINE];
-    // The thread's, while the queue is running. A leak check cannot see that thread's stack while a
-    // kernel is on another.
-    page *current;
-    size_t series;         // Launches since anything else.
-    atomic_bool is_called; // The submitter sets it, to end the thread's listening.
+
+    alignas(RH_APART) _Atomic uint64_t state;
+
+    alignas(RH_APART) _Atomic uint64_t taken; // By the thread, which then rings the bell.
+    rh_bell has_room;
+    _Atomic uint64_t series_end; // The count at the latest record that ended one.
 };
 
 static atomic_uint running_queues;
@@ -85,9 +99,11 @@ static void set_up(void) {
     pthread_atfork(let_threads_leave, NULL, check_child);
 }
 
-static void launch(const rh_launch *kernel, const void *params) {
+static void launch(rh_runner *runner, const launch_entry *work) {
+    if (rh_fault() != RH_OK)
+        return;
     const rh_status status =
-        rh_cpu_kernel_run(kernel->code->module, kernel->kernel, &kernel->shape, params);
+        rh_runner_run(runner, work->module, work->entry.kernel, &work->shape, work->params);
     if (status != RH_OK) // The launch has long returned, so even a lack of memory is a fault.
         rh_fault_note(status >= RH_FORKED ? status : RH_DEVICE_FAULT);
 }
@@ -106,8 +122,8 @@ static void await_word(const rh_word *word) {
     atomic_thread_fence(memory_order_acquire);
 }
 
-// Everything but a record. After a fault no more work is done, but waits still end.
-static void execute(const rh_command *command, rh_cpu_point *point, const void *params) {
+// Everything but a launch or a record. After a fault no more work is done, but waits still end.
+static void execute(const rh_command *command, rh_cpu_point *point) {
     if (rh_fault() != RH_OK)
         return;
     switch (command->type) {
@@ -116,9 +132,6 @@ static void execute(const rh_command *command, rh_cpu_point *point, const void *
         break;
     case RH_COMMAND_FILL:
         rh_bulk_fill(&command->box, command->pattern);
-        break;
-    case RH_COMMAND_LAUNCH:
-        launch(&command->launch, params);
         break;
     case RH_COMMAND_FOLLOW:
         if (point != NULL)
@@ -138,111 +151,138 @@ static void execute(const rh_command *command, rh_cpu_point *point, const void *
     }
 }
 
-static void free_queue(rh_queue *queue) {
-    free(queue->spare);
-    free(queue);
-}
-
-// Takes all that is queued, and gives back a page that is done with, or NULL. With nothing queued,
-// a thread that does not stay lets go of the queue for good.
-static page *take_all(rh_queue *queue, page *done, bool stays) {
-    pthread_mutex_lock(&queue->lock);
-    page *first = queue->first;
-    queue->first = queue->last = NULL;
-    if (queue->spare == NULL) {
-        queue->spare = done;
-        done = NULL;
-    }
-    if (queue->length == MOST_QUEUED)
-        pthread_cond_signal(&queue->has_room);
-    queue->length = 0;
-    queue->running = first != NULL;
-    const bool lets_go = first == NULL && !stays;
-    queue->has_thread = !lets_go;
-    const bool done_with = lets_go && queue->abandoned;
-    atomic_store_explicit(&queue->is_called, false, memory_order_relaxed);
-    pthread_mutex_unlock(&queue->lock);
-    free(done);
-    if (lets_go)
-        running_queues--;
-    if (done_with)
-        free_queue(queue);
-    return first;
-}
-
-static void pause_for(const rh_queue *queue, uint64_t nanoseconds) {
-    rh_spin spin = {.nanoseconds = nanoseconds};
-    while (!atomic_load_explicit(&queue->is_called, memory_order_relaxed) && rh_spin_again(&spin)) {
-    }
-}
-
-static page *take_more(rh_queue *queue, page *done, size_t done_count) {
-    if (queue->series >= SERIES_LAUNCHES && done_count < GATHERED_ENOUGH)
-        pause_for(queue, GATHER_TIME);
-    page *more = take_all(queue, done, true);
-    if (more != NULL)
-        return more;
-    pause_for(queue, LISTEN_TIME);
-    return take_all(queue, NULL, false);
-}
-
 static void finish(const rh_command *command, rh_cpu_point *point) {
     if (command->type == RH_COMMAND_RECORD)
         rh_cpu_point_reach(point);
     rh_cpu_point_release(point);
 }
 
-// Returns how many entries it had. After the very last, the thread counts as leaving.
-static size_t run_page(rh_queue *queue, const page *taken) {
-    size_t count = 0;
-    for (size_t offset = 0; offset < taken->used; count++) {
-        const entry *work = (const void *)(taken->entries + offset);
-        offset += work->bytes;
-        execute(&work->command, work->point, work->params);
-        queue->series = work->command.type == RH_COMMAND_LAUNCH ? queue->series + 1 : 0;
-        if (offset == taken->used && taken->next == NULL)
+// Before the last entry shows that it is done, the thread counts as leaving.
+static void run_entries(rh_queue *queue, rh_runner *runner, uint64_t count) {
+    for (; count > 0; count--) {
+        const entry *next = (const void *)rh_tape_read(&queue->tape, count);
+        const command_entry *work = next->kernel == NO_KERNEL ? (const void *)next : NULL;
+        if (work != NULL)
+            execute(&work->command, work->point);
+        else
+            launch(runner, (const void *)next);
+        if (count == 1)
             leaving_threads++;
-        finish(&work->command, work->point);
+        if (work != NULL)
+            finish(&work->command, work->point);
     }
-    return count;
+}
+
+// Returns false if the series went on, but too slowly for that to be worth the wait.
+static bool gather(const rh_queue *queue, uint64_t done, uint64_t last_look) {
+    while (rh_rough_now() - last_look < GATHER_TIME) {
+        if (queue->series_end > done)
+            return true;
+        __builtin_ia32_pause();
+    }
+    return (queue->state >> COUNT_SHIFT) - done >= SERIES_COMMANDS;
+}
+
+// Clears the flag, unless there are more entries than `done`. Returns the state after that.
+static uint64_t clear_if_done(rh_queue *queue, uint64_t done, uint64_t flag) {
+    uint64_t state = queue->state;
+    while (state >> COUNT_SHIFT == done)
+        if (atomic_compare_exchange_weak(&queue->state, &state, state & ~flag))
+            return state & ~flag;
+    return state;
+}
+
+// Without HAS_THREAD in the state that this returns, the thread has let go of the queue.
+static uint64_t await_more(rh_queue *queue, uint64_t done) {
+    const uint64_t state = clear_if_done(queue, done, RUNNING);
+    if (state & RUNNING)
+        return state;
+    for (rh_spin spin = {.nanoseconds = LISTEN_TIME}; rh_spin_again(&spin);)
+        if (queue->state != state)
+            return clear_if_done(queue, done, HAS_THREAD);
+    rh_tape_trim(&queue->tape);
+    return clear_if_done(queue, done, HAS_THREAD);
+}
+
+static void free_queue(rh_queue *queue) {
+    rh_tape_finish(&queue->tape);
+    free(queue);
 }
 
 static void drain(rh_task *task) {
     rh_queue *queue = RH_CONTAINER(task, rh_queue, task);
-    size_t count = 0;
-    for (page *taken = take_all(queue, NULL, false); taken != NULL;) {
-        queue->current = taken;
-        count += run_page(queue, taken);
-        if (taken->next != NULL) {
-            taken = taken->next;
-            free(queue->current);
-            continue;
-        }
-        taken = take_more(queue, taken, count);
-        count = 0;
+    rh_runner runner;
+    rh_runner_init(&runner);
+    uint64_t state = queue->state;
+    unsigned hurry = 0;
+    for (uint64_t done = queue->taken; state & HAS_THREAD;) {
+        hurry -= hurry > 0;
+        const bool gathers = (state & IN_SERIES) && hurry == 0;
+        const uint64_t look = gathers ? rh_rough_now() : 0;
+        const uint64_t count = state >> COUNT_SHIFT;
+        queue->taken = count;
+        rh_bell_ring(&queue->has_room);
+        run_entries(queue, &runner, count - done);
+        done = count;
+        if (gathers && !gather(queue, done, look))
+            hurry = HURRIED_LOOKS;
+        state = await_more(queue, done);
+        if (!(state & HAS_THREAD))
+            running_queues--;
         leaving_threads--;
     }
+    if (state & ABANDONED)
+        free_queue(queue);
 }
 
 rh_status rh_cpu_queue_create(int unit, int priority, rh_queue **out) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)unit, (void)priority;
     pthread_once(&once, set_up);
-    if ((*out = malloc(sizeof **out)) == NULL)
+    if ((*out = aligned_alloc(alignof(rh_queue), sizeof **out)) == NULL)
         return rh_out_of_records();
-    **out = (rh_queue){.task.run = drain,
-                       .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-                       .has_room = PTHREAD_COND_INITIALIZER};
+    **out = (rh_queue){.most_count = MOST_QUEUED, .task.run = drain};
+    rh_tape_init(&(*out)->tape);
     return RH_OK;
 }
 
 void rh_cpu_queue_destroy(rh_queue *queue) {
-    pthread_mutex_lock(&queue->lock);
-    queue->abandoned = queue->has_thread;
-    const bool unused = !queue->has_thread;
-    pthread_mutex_unlock(&queue->lock);
-    if (unused)
+    if (!(atomic_fetch_or(&queue->state, ABANDONED) & HAS_THREAD))
         free_queue(queue);
+}
+
+__attribute__((noinline)) static void await_room(rh_queue *queue) {
+    while ((queue->most_count = queue->taken + MOST_QUEUED) == queue->count) {
+        const uint32_t ticket = rh_bell_listen(&queue->has_room);
+        if (queue->taken + MOST_QUEUED == queue->count)
+            rh_bell_sleep(&queue->has_room, ticket, RH_FOREVER);
+    }
+}
+
+static inline void *reserve(rh_queue *queue, size_t bytes) {
+    if (queue->count == queue->most_count)
+        await_room(queue);
+    return rh_tape_reserve(&queue->tape, bytes);
+}
+
+// If there is no thread to be had, the queue's one entry goes.
+__attribute__((noinline)) static rh_status start_thread(rh_queue *queue, entry *only) {
+    running_queues++;
+    const rh_status status = rh_task_post(&queue->task);
+    if (status != RH_OK) {
+        running_queues--;
+        rh_tape_retract(&queue->tape, &only->record);
+        queue->state = --queue->count << COUNT_SHIFT;
+    }
+    return status;
+}
+
+static inline rh_status publish(rh_queue *queue, entry *added) {
+    rh_tape_commit(&queue->tape, &added->record);
+    const uint64_t flags =
+        RUNNING | HAS_THREAD | (++queue->series >= SERIES_COMMANDS ? IN_SERIES : 0);
+    const uint64_t before = atomic_exchange(&queue->state, ++queue->count << COUNT_SHIFT | flags);
+    return before & HAS_THREAD ? RH_OK : start_thread(queue, added);
 }
 
 // Whether the submitter does better to run it, when nothing is ahead of it.
@@ -261,93 +301,76 @@ static bool is_brief(const rh_command *command, const rh_cpu_point *followed) {
     }
 }
 
-static rh_status run_at_once(const rh_command *command, rh_cpu_point *point) {
+static inline void copy_argument(char *to, const void *from, size_t size) {
+    if (size == sizeof(uint64_t))
+        memcpy(to, from, sizeof(uint64_t));
+    else if (size == sizeof(uint32_t))
+        memcpy(to, from, sizeof(uint32_t));
+    else
+        memcpy(to, from, size);
+}
+
+static rh_status submit_launch(rh_queue *queue, const rh_kernel_call *kernel) {
+    if (!queue->has_launched) {
+        rh_fault_take_first();
+        queue->has_launched = true;
+    }
+    const rh_kernel_info *info = kernel->info;
+    const size_t bytes = rh_round_up(sizeof(launch_entry) + info->param_bytes, alignof(void *));
+    launch_entry *work = reserve(queue, bytes);
+    if (work == NULL)
+        return rh_out_of_records();
+    work->entry = (entry){{(uint32_t)bytes}, kernel->kernel};
+    work->module = kernel->code->module;
+    work->shape = *kernel->shape;
+    void *const *argument = kernel->arguments;
+    const rh_kernel_param *param = info->params;
+    for (uint32_t left = info->param_count; left > 0; left--, param++)
+        copy_argument(work->params + param->offset, *argument++, param->size);
+    return publish(queue, &work->entry);
+}
+
+static rh_status run_at_once(rh_queue *queue, const rh_command *command, rh_cpu_point *point) {
     if (command->type == RH_COMMAND_RECORD)
         RH_TRY(rh_cpu_marker_renew(command->marker, &point));
-    execute(command, point, NULL);
+    queue->series = 0;
+    execute(command, point);
     finish(command, point);
     return RH_OK;
 }
 
-static void add_page_locked(rh_queue *queue) {
-    page *added = queue->spare;
-    queue->spare = NULL;
-    added->next = NULL;
-    added->used = 0;
-    *(queue->last != NULL ? &queue->last->next : &queue->first) = added;
-    queue->last = added;
-}
-
-__attribute__((target("prfchw"))) static void write_ahead(const page *last, size_t bytes) {
-    const size_t end = rh_min(last->used + WRITE_AHEAD_BYTES + bytes, PAGE_BYTES);
-    for (size_t offset = last->used + WRITE_AHEAD_BYTES; offset < end; offset += RH_CACHE_LINE)
-        __builtin_prefetch(last->entries + offset, 1);
-}
-
-static rh_status append_locked(rh_queue *queue, const rh_command *command, rh_cpu_point *point) {
-    const rh_launch *kernel = &command->launch;
-    const rh_kernel_info *info =
-        command->type == RH_COMMAND_LAUNCH ? &kernel->code->image->kernels[kernel->kernel] : NULL;
-    const size_t bytes =
-        sizeof(entry) + rh_round_up(info != NULL ? info->param_bytes : 0, alignof(entry));
-    const bool needs_page = queue->last == NULL || queue->last->used + bytes > PAGE_BYTES;
-    if (needs_page && queue->spare == NULL && (queue->spare = malloc(sizeof(page))) == NULL)
+static rh_status append(rh_queue *queue, const rh_command *command, rh_cpu_point *point) {
+    command_entry *work = reserve(queue, sizeof *work);
+    if (work == NULL)
         return rh_out_of_records();
-    if (command->type == RH_COMMAND_RECORD)
+    if (command->type == RH_COMMAND_RECORD) {
         RH_TRY(rh_cpu_marker_renew(command->marker, &point));
-    if (needs_page)
-        add_page_locked(queue);
-    write_ahead(queue->last, bytes);
-    entry *work = (void *)(queue->last->entries + queue->last->used);
-    *work = (entry){bytes, point, *command};
-    for (uint32_t i = 0; info != NULL && i < info->param_count; i++)
-        memcpy(work->params + info->params[i].offset, kernel->arguments[i], info->params[i].size);
-    queue->last->used += bytes;
-    queue->length++;
-    queue->running = queue->has_thread = true;
+        if (queue->series >= SERIES_COMMANDS)
+            atomic_store_explicit(&queue->series_end, queue->count + 1, memory_order_relaxed);
+        queue->series = 0;
+    }
+    *work = (command_entry){{{sizeof *work}, NO_KERNEL}, point, *command};
+    const rh_status status = publish(queue, &work->entry);
+    if (status == RH_OK || command->type != RH_COMMAND_RECORD)
+        return status;
+    finish(command, point); // The queue has run dry meanwhile, and others may wait for the point.
     return RH_OK;
 }
 
-// Outside the lock, which the thread wants at once. If there is no thread, the one entry goes.
-static rh_status start_thread(rh_queue *queue) {
-    running_queues++;
-    const rh_status status = rh_task_post(&queue->task);
-    if (status == RH_OK)
-        return RH_OK;
-    running_queues--;
-    pthread_mutex_lock(&queue->lock);
-    free(queue->first);
-    queue->first = queue->last = NULL;
-    queue->length = 0;
-    queue->running = queue->has_thread = false;
-    pthread_mutex_unlock(&queue->lock);
+__attribute__((noinline)) static rh_status submit_other(rh_queue *queue,
+                                                        const rh_command *command) {
+    queue->has_launched &= command->type != RH_COMMAND_RECORD;
+    rh_cpu_point *followed =
+        command->type == RH_COMMAND_FOLLOW ? rh_cpu_marker_point(command->marker) : NULL;
+    if (!(queue->state & RUNNING) && is_brief(command, followed))
+        return run_at_once(queue, command, followed);
+    const rh_status status = append(queue, command, followed);
+    if (status != RH_OK)
+        rh_cpu_point_release(followed);
     return status;
 }
 
 rh_status rh_cpu_submit(rh_queue *queue, const rh_command *command) {
-    if (command->type == RH_COMMAND_LAUNCH && !queue->has_launched)
-        rh_fault_take_first();
-    if (command->type == RH_COMMAND_LAUNCH || command->type == RH_COMMAND_RECORD)
-        queue->has_launched = command->type == RH_COMMAND_LAUNCH;
-    rh_cpu_point *followed =
-        command->type == RH_COMMAND_FOLLOW ? rh_cpu_marker_point(command->marker) : NULL;
-    pthread_mutex_lock(&queue->lock);
-    while (queue->length == MOST_QUEUED) // First, since the thread may leave meanwhile.
-        pthread_cond_wait(&queue->has_room, &queue->lock);
-    const bool is_idle = !queue->running;
-    const bool has_thread = queue->has_thread;
-    if (is_idle && is_brief(command, followed)) {
-        queue->series = 0;
-        pthread_mutex_unlock(&queue->lock);
-        return run_at_once(command, followed);
-    }
-    rh_status status = append_locked(queue, command, followed);
-    pthread_mutex_unlock(&queue->lock);
-    if (status == RH_OK && !has_thread)
-        status = start_thread(queue);
-    else if (is_idle)
-        atomic_store_explicit(&queue->is_called, true, memory_order_relaxed);
-    if (status != RH_OK)
-        rh_cpu_point_release(followed);
-    return status;
+    return command->type == RH_COMMAND_LAUNCH ? submit_launch(queue, &command->launch)
+                                              : submit_other(queue, command);
 }

@@ -98,24 +98,25 @@ rh_status rh_cuda_kernel_occupancy(rh_code *code, uint32_t kernel, int threads,
                           rh_kernel_added_shared_bytes(&code->image->kernels[kernel]));
 }
 
-static rh_status start(const rh_queue *queue, const rh_launch *launch, void **arguments) {
-    const rh_kernel_info *info = &launch->code->image->kernels[launch->kernel];
+static rh_status start(const rh_queue *queue, const rh_kernel_call *launch, void **arguments) {
+    const rh_kernel_info *info = launch->info;
     CUfunction function = launch->code->functions[launch->kernel];
-    const uint32_t *grid = launch->shape.grid;
-    const uint32_t *block = launch->shape.block;
-    const uint32_t shared = launch->shape.dynamic_shared_bytes + rh_kernel_added_shared_bytes(info);
-    if (launch->shape.cooperative)
+    const uint32_t *grid = launch->shape->grid;
+    const uint32_t *block = launch->shape->block;
+    const uint32_t shared =
+        launch->shape->dynamic_shared_bytes + rh_kernel_added_shared_bytes(info);
+    if (launch->shape->cooperative)
         return RH_CUDA(cuLaunchCooperativeKernel, function, grid[0], grid[1], grid[2], block[0],
                        block[1], block[2], shared, queue->stream, arguments);
     return RH_CUDA(cuLaunchKernel, function, grid[0], grid[1], grid[2], block[0], block[1],
                    block[2], shared, queue->stream, arguments, NULL);
 }
 
-static rh_status start_with_grid_param(const rh_queue *queue, const rh_launch *launch,
+static rh_status start_with_grid_param(const rh_queue *queue, const rh_kernel_call *launch,
                                        uint32_t param_count) {
-    rh_grid_param param = {.cooperative = launch->shape.cooperative};
-    if (launch->shape.multi_grid != NULL)
-        param.grids = *launch->shape.multi_grid;
+    rh_grid_param param = {.cooperative = launch->shape->cooperative};
+    if (launch->shape->multi_grid != NULL)
+        param.grids = *launch->shape->multi_grid;
     void *arguments[RH_MAX_PARAM_BYTES + 1];
     for (uint32_t i = 0; i < param_count; i++)
         arguments[i] = launch->arguments[i];
@@ -123,9 +124,9 @@ static rh_status start_with_grid_param(const rh_queue *queue, const rh_launch *l
     return start(queue, launch, arguments);
 }
 
-rh_status rh_cuda_launch(const rh_queue *queue, const rh_launch *launch) {
+rh_status rh_cuda_launch(const rh_queue *queue, const rh_kernel_call *launch) {
     const rh_image *image = launch->code->image;
-    const rh_kernel_info *info = &image->kernels[launch->kernel];
+    const rh_kernel_info *info = launch->info;
     if (image->warp_size != WARP_SIZE && (info->flags & RH_KERNEL_USES_WARP))
         return rh_fail(
             RH_NO_BINARY,

@@ -65,7 +65,7 @@ rh_status rh_cuda_kernel_copy(const rh_queue *queue, const rh_box *box);
 rh_status rh_cuda_kernel_chains(const rh_queue *queue, const rh_copy_chains *chains);
 rh_status rh_cuda_fill(const rh_queue *queue, const rh_box *box, rh_pattern pattern);
 rh_status rh_cuda_prefetch(const rh_queue *queue, const rh_pages_place *pages);
-rh_status rh_cuda_launch(const rh_queue *queue, const rh_launch *launch);
+rh_status rh_cuda_launch(const rh_queue *queue, const rh_kernel_call *launch);
 
 struct rh_marker {
     int unit;

@@ -3,6 +3,7 @@
 
 #include "backend/cuda/kernels.h"
 #include "kernel/fault.h"
+#include "kernel/runner.h"
 
 #include <stdalign.h>
 #include <string.h>
@@ -41,12 +42,15 @@ static CUresult run(fake_work *work, fake_device *device) {
               FAKE_ILLEGAL_ADDRESS);
     const bool fills = rh_volume(launch->shape.grid) >= resident_blocks(function, &launch->shape);
     rh_status status = RH_OK;
+    rh_runner runner;
+    rh_runner_init(&runner);
     rh_fault_take_first();
     fake_compute_begin(device, fills);
     if (function->own != NULL)
         fake_own_kernel_run(function->own, &launch->shape, launch->params);
     else
-        status = rh_cpu_kernel_run(function->twin, function->index, &launch->shape, launch->params);
+        status =
+            rh_runner_run(&runner, function->twin, function->index, &launch->shape, launch->params);
     fake_compute_end(device, fills);
     return status == RH_OK                ? CUDA_SUCCESS
            : status == RH_ILLEGAL_ADDRESS ? FAKE_ILLEGAL_ADDRESS

@@ -1,5 +1,4 @@
-// Chooses a kernel's code for a launch, and sets the launch up.
-#include "kernel/run.h"
+#include "kernel/runner.h"
 
 #include "base/util.h"
 #include "kernel/module.h"
@@ -61,6 +60,7 @@ static void size_blocks(rh_launch *launch) {
     launch->shared_bytes = launch->static_shared_bytes +
                            rh_round_up(launch->block.dynamic_shared_bytes, RH_CPU_ALIGNMENT);
     launch->resident_count = 1;
+    launch->frame_bytes = 0;
     if (launch->vector == NULL)
         return;
     const size_t groups = launch->block.group_count;
@@ -74,45 +74,74 @@ static void size_blocks(rh_launch *launch) {
             1, RH_MOST_RESIDENT_BLOCKS);
 }
 
-rh_status rh_cpu_kernel_run(rh_cpu_module *module, uint32_t kernel, const rh_launch_shape *shape,
-                            const void *params) {
+// A runner takes 65,536 numbers at a time.
+static uint64_t next_serial(uint64_t previous) {
+    static _Atomic uint64_t taken;
+    return (uint16_t)previous != UINT16_MAX ? previous + 1 : ++taken << 16;
+}
+
+__attribute__((noinline)) static void set_up(rh_runner *runner, rh_cpu_module *module,
+                                             uint32_t kernel, const rh_launch_shape *shape) {
     const rh_image *image = module->image;
-    _Alignas(RH_CPU_ALIGNMENT) char aligned_params[RH_MAX_PARAM_BYTES];
-    if (image->kernels[kernel].param_bytes != 0)
-        memcpy(aligned_params, params, image->kernels[kernel].param_bytes);
-    const rh_vector_kernel *vector = choose_vector(module, kernel, shape);
-    rh_group groups[RH_MAX_BLOCK_THREADS];
-    const uint32_t group_count = vector == NULL ? 0 : cut_into_groups(vector, shape->block, groups);
-    char message[RH_MESSAGE_BYTES];
-    rh_launch launch = {
-        .name = image->kernels[kernel].name,
-        .threads = &image->cpu->threads[kernel],
-        .vector = vector,
-        .params = aligned_params,
-        .watcher = shape->watcher,
-        .variable_bytes = module->variable_bytes,
-        .heap = module->heap,
-        .block = {.warp_size = image->warp_size,
-                  .dynamic_shared_bytes = shape->dynamic_shared_bytes,
-                  .group_count = group_count,
-                  .groups = groups,
-                  .cooperative = shape->cooperative,
-                  .variables = module->variables},
-        .message = message,
-        .block_count = rh_volume(shape->grid),
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .opened = PTHREAD_COND_INITIALIZER,
-        .left = PTHREAD_COND_INITIALIZER,
-    };
-    memcpy(launch.block.block_size, shape->block, sizeof shape->block);
-    memcpy(launch.block.grid_size, shape->grid, sizeof shape->grid);
-    if (shape->multi_grid != NULL)
-        launch.block.multi_grid = *shape->multi_grid;
-    size_blocks(&launch);
-    rh_grid_run(&launch, &module->histories[kernel]);
-    if (launch.watcher != NULL)
-        launch.watcher->finish(launch.watcher);
-    if (launch.printed)
+    runner->module_serial = module->serial;
+    runner->kernel = kernel;
+    runner->param_bytes = image->kernels[kernel].param_bytes;
+    runner->shape = *shape;
+    runner->history = &module->histories[kernel];
+
+    rh_launch *launch = &runner->launch;
+    launch->serial = next_serial(launch->serial);
+    launch->name = image->kernels[kernel].name;
+    launch->threads = &image->cpu->threads[kernel];
+    launch->vector = choose_vector(module, kernel, shape);
+    launch->watcher = shape->watcher;
+    launch->variable_bytes = module->variable_bytes;
+    launch->heap = module->heap;
+    launch->block_count = rh_volume(shape->grid);
+
+    rh_block *block = &launch->block;
+    memcpy(block->block_size, shape->block, sizeof shape->block);
+    memcpy(block->grid_size, shape->grid, sizeof shape->grid);
+    block->warp_size = image->warp_size;
+    block->dynamic_shared_bytes = shape->dynamic_shared_bytes;
+    block->cooperative = shape->cooperative;
+    block->variables = module->variables;
+    block->group_count =
+        launch->vector == NULL ? 0 : cut_into_groups(launch->vector, shape->block, runner->groups);
+    block->multi_grid = shape->multi_grid != NULL ? *shape->multi_grid : (rh_multi_grid){0};
+    size_blocks(launch);
+}
+
+// What a shape points to may have changed, so a launch on several devices is always set up anew.
+static bool is_set_up(const rh_runner *runner, const rh_cpu_module *module, uint32_t kernel,
+                      const rh_launch_shape *shape) {
+    const rh_launch_shape *last = &runner->shape;
+    return runner->module_serial == module->serial && runner->kernel == kernel &&
+           memcmp(last, shape, offsetof(rh_launch_shape, cooperative) + sizeof(bool)) == 0 &&
+           last->watcher == shape->watcher && last->multi_grid == NULL && shape->multi_grid == NULL;
+}
+
+void rh_runner_init(rh_runner *runner) {
+    runner->module_serial = 0;
+    runner->launch = (rh_launch){.serial = UINT16_MAX,
+                                 .params = runner->params,
+                                 .block.groups = runner->groups,
+                                 .message = runner->message};
+}
+
+rh_status rh_runner_run(rh_runner *runner, rh_cpu_module *module, uint32_t kernel,
+                        const rh_launch_shape *shape, const void *params) {
+    rh_launch *launch = &runner->launch;
+    if (!is_set_up(runner, module, kernel, shape))
+        set_up(runner, module, kernel, shape);
+    if (runner->param_bytes != 0)
+        memcpy(runner->params, params, runner->param_bytes);
+    rh_grid_run(launch, runner->history);
+    if (launch->watcher != NULL)
+        launch->watcher->finish(launch->watcher);
+    if (launch->printed) {
+        launch->printed = false;
         fflush(stdout);
-    return launch.status == RH_OK ? RH_OK : rh_fail(launch.status, "%s", launch.message);
+    }
+    return launch->status == RH_OK ? RH_OK : rh_fail(launch->status, "%s", launch->message);
 }

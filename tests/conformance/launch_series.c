@@ -1,0 +1,268 @@
+// Long series of small launches and host functions: each runs once and in order, whatever else the
+// program does between them.
+#include "support/hip_test.h"
+#include "support/registration_abi.h"
+
+#include <stdatomic.h>
+
+// A word that kernels fold their values into, and what it must hold when they are done.
+typedef struct {
+    uint32_t *word;
+    uint32_t wanted;
+    uint64_t random;
+} chain;
+
+static chain start_chain(uint64_t salt) {
+    const chain made = {(void *)test_buffer_create(TEST_PINNED, 4).bytes, 0, test_seed() + salt};
+    *made.word = 0;
+    return made;
+}
+
+static void end_chain(const chain *own) {
+    RH_EXPECT(*own->word == own->wanted, "got %#x, and not %#x", *own->word, own->wanted);
+    HIP_OK(hipHostFree(own->word));
+}
+
+static void add_link(chain *own, unsigned blocks, unsigned threads, hipStream_t stream) {
+    const uint32_t value = (uint32_t)test_random(&own->random);
+    HIP_OK(test_launch_chain(own->word, value, blocks, threads, stream));
+    own->wanted = TEST_CHAIN(own->wanted, value + blocks * threads);
+}
+
+// Most are like the one before, and some have nearly the most bytes of arguments.
+static void add_links(chain *own, size_t count, hipStream_t stream) {
+    for (unsigned blocks = 1, threads = 1; count > 0; count--) {
+        const uint8_t choice = (uint8_t)test_random_below(&own->random, 32);
+        if (choice < 3)
+            blocks = 1 + (unsigned)test_random_below(&own->random, 4);
+        else if (choice < 6)
+            threads = 1 + (unsigned)test_random_below(&own->random, 64);
+        if (choice != 6) {
+            add_link(own, blocks, threads, stream);
+            continue;
+        }
+        HIP_OK(test_launch_chain_list(own->word, choice, stream));
+        own->wanted = TEST_CHAIN(own->wanted, choice);
+        for (uint32_t i = 0; i < TEST_LIST_WORDS; i++)
+            own->wanted = TEST_CHAIN(own->wanted, choice + i);
+    }
+}
+
+// Within this time a CPU stream's thread gathers work, listens for more, and leaves.
+static void dawdle(chain *own) {
+    const double end = test_seconds() + (double)test_random_below(&own->random, 200) * 1e-7;
+    while (test_seconds() < end) {
+    }
+}
+
+RH_TEST(a_series_of_launches_runs_to_its_end_with_no_further_call) {
+    chain own = start_chain(0);
+    uint32_t *rounds = (void *)test_buffer_create(TEST_PINNED, 4).bytes;
+    *rounds = 0;
+    for (uint32_t round = 1; round <= 30; round++) {
+        for (int burst = 0; burst < 20; burst++) {
+            add_links(&own, test_random_size(&own.random, 40), NULL);
+            dawdle(&own);
+        }
+        HIP_OK(hipStreamWriteValue32(NULL, rounds, round, 0));
+        RH_AWAIT(__atomic_load_n(rounds, __ATOMIC_ACQUIRE) == round, "round %u stopped", round);
+    }
+    HIP_OK(hipHostFree(rounds));
+    end_chain(&own);
+}
+
+static hipStream_t shared_stream;
+
+static void launch_beside_others(size_t thread) {
+    chain own = start_chain(thread);
+    for (int round = 0; round < 20; round++) {
+        add_links(&own, 50, shared_stream);
+        HIP_OK(hipStreamSynchronize(shared_stream));
+        RH_REQUIRE(*own.word == own.wanted, "round %d went wrong", round);
+    }
+    end_chain(&own);
+}
+
+RH_TEST(several_threads_launch_into_one_stream) {
+    shared_stream = NULL;
+    test_run_threads(launch_beside_others, 4);
+    shared_stream = test_stream_create(hipStreamNonBlocking);
+    test_run_threads(launch_beside_others, 4);
+    HIP_OK(hipStreamDestroy(shared_stream));
+}
+
+RH_TEST(a_stream_may_be_destroyed_at_any_moment_after_its_launches) {
+    chain own = start_chain(0);
+    const dim3 one = {1, 1, 1};
+    for (int round = 0; round < 200; round++) {
+        hipStream_t stream = test_stream_create(hipStreamNonBlocking);
+        add_links(&own, test_random_size(&own.random, 20), stream);
+        if (round % 2 == 0)
+            HIP_OK(hipStreamSynchronize(stream));
+        dawdle(&own);
+        HIP_OK(hipStreamDestroy(stream));
+        HIP_EXPECT(test_launch_nothing(one, one, 0, stream), hipErrorContextIsDestroyed);
+    }
+    (void)hipGetLastError();
+    end_chain(&own);
+}
+
+RH_TEST(each_launch_goes_to_the_device_that_is_current) {
+    test_need_two_devices();
+    chain held = start_chain(0), free_running = start_chain(1);
+    test_gate *gate = test_stall(NULL);
+    for (int round = 0; round < 50; round++) {
+        HIP_OK(hipSetDevice(0));
+        add_link(&held, 1, 1, NULL);
+        HIP_OK(hipSetDevice(1));
+        add_link(&free_running, 1, 1, NULL);
+    }
+    HIP_OK(hipStreamSynchronize(NULL));
+    RH_EXPECT(*held.word == 0, "a launch passed the gate");
+    HIP_OK(hipSetDevice(0));
+    test_release(gate);
+    HIP_OK(hipStreamSynchronize(NULL));
+    end_chain(&free_running);
+    end_chain(&held);
+}
+
+RH_TEST_ALONE(launches_go_on_after_a_reset_but_not_in_the_streams_that_it_ended) {
+    const dim3 one = {1, 1, 1};
+    chain own = start_chain(0);
+    for (int round = 0; round < 10; round++) {
+        hipStream_t stream = test_stream_create(hipStreamDefault);
+        add_links(&own, 30, NULL);
+        add_links(&own, 30, stream);
+        HIP_OK(hipDeviceReset());
+        HIP_EXPECT(test_launch_nothing(one, one, 0, stream), hipErrorContextIsDestroyed);
+    }
+    end_chain(&own);
+}
+
+static void go_on_in_child(void *own) {
+    add_links(own, 200, NULL);
+    HIP_OK(hipDeviceSynchronize());
+    end_chain(own);
+}
+
+RH_TEST_ALONE(a_child_forked_right_after_a_series_carries_it_on) {
+    if (test_running_on() != TEST_ON_CPU || TEST_SANITIZED)
+        test_skip("it needs a CPU device, and a sanitizer's own threads would cost the child that");
+    chain own = start_chain(0);
+    for (int round = 0; round < 20; round++) {
+        add_links(&own, 200, NULL);
+        HIP_OK(hipDeviceSynchronize());
+        RH_REQUIRE(test_fork(go_on_in_child, &own) == 0, "the child failed in round %d", round);
+    }
+    end_chain(&own);
+}
+
+#define FLOODING_THREADS 3
+// Together, more than a CPU device's stream holds.
+#define FLOOD_LAUNCHES 400000
+
+static atomic_size_t flooded;
+static chain floods[FLOODING_THREADS];
+static test_gate *flood_gate;
+
+static void flood_or_release(size_t thread) {
+    if (thread < FLOODING_THREADS) {
+        for (int i = 0; i < FLOOD_LAUNCHES; i++, flooded++)
+            add_link(&floods[thread], 1, 1, NULL);
+        return;
+    }
+    for (size_t seen = 0; seen == 0 || seen != flooded; test_sleep_ms(100))
+        seen = flooded;
+    RH_EXPECT(flooded < FLOODING_THREADS * FLOOD_LAUNCHES, "the stream takes work without end");
+    test_release(flood_gate);
+}
+
+RH_TEST_HEAVY(threads_that_wait_at_a_full_stream_lose_no_launch) {
+    if (test_running_on() != TEST_ON_CPU)
+        test_skip("it fills a CPU device's queue");
+    for (size_t i = 0; i < FLOODING_THREADS; i++)
+        floods[i] = start_chain(i);
+    flood_gate = test_stall(NULL);
+    RH_AWAIT(__atomic_load_n(&flood_gate->reached, __ATOMIC_ACQUIRE), "the kernel never started");
+    test_run_threads(flood_or_release, FLOODING_THREADS + 1);
+    HIP_OK(hipDeviceSynchronize());
+    for (size_t i = 0; i < FLOODING_THREADS; i++)
+        end_chain(&floods[i]);
+}
+
+RH_TEST(the_null_stream_and_blocking_streams_take_turns_for_as_long_as_nobody_waits) {
+    chain own = start_chain(0);
+    hipStream_t streams[3];
+    for (size_t i = 0; i < RH_COUNT(streams); i++)
+        streams[i] = test_stream_create(hipStreamDefault);
+    for (int turn = 0; turn < 300; turn++) {
+        add_link(&own, 1, 1, NULL);
+        add_link(&own, 1, 1, streams[turn < 200 ? (size_t)turn % RH_COUNT(streams) : 0]);
+    }
+    for (size_t i = 0; i < RH_COUNT(streams); i++)
+        HIP_OK(hipStreamDestroy(streams[i]));
+    end_chain(&own);
+}
+
+static void fold_in_one(void *word) {
+    *(uint32_t *)word = TEST_CHAIN(*(uint32_t *)word, 1);
+}
+
+// On a GPU, those that come soon and those that come after a long wait are started differently.
+static void call_between_launches(size_t thread) {
+    chain own = start_chain(thread);
+    hipStream_t stream = test_stream_create(hipStreamNonBlocking);
+    for (int round = 0; round < 100; round++) {
+        if (thread == 0 && round % 40 == 20)
+            test_stall_briefly(stream);
+        add_link(&own, 1, 1, stream);
+        HIP_OK(hipLaunchHostFunc(stream, fold_in_one, own.word));
+        own.wanted = TEST_CHAIN(own.wanted, 1);
+        if (round % 7 == 0)
+            HIP_OK(hipStreamSynchronize(stream));
+    }
+    HIP_OK(hipStreamDestroy(stream));
+    end_chain(&own);
+}
+
+RH_TEST(host_functions_keep_their_places_among_launches_however_soon_they_come) {
+    test_run_threads(call_between_launches, 1);
+    test_run_threads(call_between_launches, 4);
+}
+
+RH_TEST(among_thousands_of_kernels_each_is_found_until_its_binary_goes) {
+    enum { KEYS = 10000 };
+    static const char bundle[64] = "__CLANG_OFFLOAD_BUNDLE__";
+    static const test_binary_record record = {TEST_BINARY_MAGIC, 1, bundle, NULL};
+    static char keys[KEYS], names[KEYS][8];
+    void **binary = __hipRegisterFatBinary(&record);
+    for (int i = 0; i < KEYS; i++)
+        __hipRegisterFunction(binary, &keys[i], names[i], names[i], 0, NULL, NULL, NULL, NULL,
+                              NULL);
+    for (int i = 0; i < 2 * KEYS; i++)
+        RH_REQUIRE(hipKernelNameRefByPtr(&keys[i % KEYS], NULL) == names[i % KEYS], "key %d", i);
+    RH_EXPECT(hipKernelNameRefByPtr(NULL, NULL) == NULL, "the null key has a kernel");
+    __hipUnregisterFatBinary(binary);
+    for (int i = 0; i < KEYS; i++)
+        RH_REQUIRE(hipKernelNameRefByPtr(&keys[i], NULL) == NULL, "key %d is still known", i);
+}
+
+static void nest_configurations(size_t thread) {
+    dim3 grid, block;
+    size_t shared_bytes;
+    hipStream_t stream;
+    // The oldest four count as abandoned.
+    for (unsigned depth = 1; depth <= 20; depth++)
+        HIP_OK(hipConfigureCall((dim3){depth, 2, 3}, (dim3){4, 5, 6}, thread, NULL));
+    for (unsigned depth = 20; depth > 4; depth--) {
+        HIP_OK(__hipPopCallConfiguration(&grid, &block, &shared_bytes, &stream));
+        RH_EXPECT(grid.x == depth && block.z == 6 && shared_bytes == thread, "depth %u", depth);
+    }
+    HIP_EXPECT(__hipPopCallConfiguration(&grid, &block, &shared_bytes, &stream),
+               hipErrorMissingConfiguration);
+    RH_EXPECT(grid.x == 0, "a stub would launch a grid of %u", grid.x);
+}
+
+RH_TEST(each_thread_nests_its_own_launch_configurations) {
+    test_run_threads(nest_configurations, 3);
+}
