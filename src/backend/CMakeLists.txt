@@ -12,6 +12,6 @@ add_library(rh_backend STATIC
     backend.c
     cpu/code.c cpu/cpu.c cpu/family.c cpu/kernel_heap.c cpu/marker.c cpu/memory.c cpu/queue.c
     cpu/share.c cpu/tape.c
-    cuda/code.c cuda/copies.c cuda/cuda.c cuda/driver.c cuda/marker.c cuda/memory.c cuda/physical.c
+    cuda/calls.c cuda/code.c cuda/copies.c cuda/cuda.c cuda/driver.c cuda/marker.c cuda/memory.c cuda/physical.c
     cuda/queue.c cuda/share.c)
 target_link_libraries(rh_backend PUBLIC rh_base rh_kernel ${CMAKE_DL_LIBS})

@@ -57,6 +57,7 @@ struct rh_queue {
 rh_status rh_cuda_queue_create(int unit, int priority, rh_queue **out);
 void rh_cuda_queue_destroy(rh_queue *queue);
 rh_status rh_cuda_submit(rh_queue *queue, const rh_command *command);
+void rh_cuda_gate_release(struct rh_cuda_gate *gate);
 
 // These run in the queue's context.
 rh_status rh_cuda_load_kernels(rh_gpu *gpu);
@@ -65,6 +66,7 @@ rh_status rh_cuda_kernel_copy(const rh_queue *queue, const rh_box *box);
 rh_status rh_cuda_kernel_chains(const rh_queue *queue, const rh_copy_chains *chains);
 rh_status rh_cuda_fill(const rh_queue *queue, const rh_box *box, rh_pattern pattern);
 rh_status rh_cuda_prefetch(const rh_queue *queue, const rh_pages_place *pages);
+rh_status rh_cuda_call(rh_queue *queue, rh_call call);
 rh_status rh_cuda_launch(const rh_queue *queue, const rh_kernel_call *launch);
 
 struct rh_marker {
