@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/host.h"
+#include "base/probe.h"
 #include "base/util.h"
 
 #include <string.h>
@@ -11,9 +12,15 @@
 #define SMALLEST_PIECE_BYTES (8 * RH_KIB)
 // Small enough that a slow thread holds the others up by little.
 #define LARGEST_PIECE_BYTES (64 * RH_KIB)
-// Less is done before a sleeping worker has woken, and repays waking it only if more follows.
-#define LEAST_WAKING_BYTES (256 * RH_KIB)
+// Waking the workers costs the caller 30 us, and they come after 50 to 100. Less is done by then.
+#define LEAST_WAKING_BYTES (768 * RH_KIB)
+// A thread copies what is in its own cache up to this much faster. Other threads copy that slowly,
+// and streaming stores even more so.
+#define NEAR_SPEED_UP 8
+#define MOST_NEAR_BYTES (4 * RH_MIB)
+// Between two copies of a series, even if one thread makes them at a slow core's rate.
 #define SERIES_GAP (150 * RH_MICROSECOND)
+#define SLOW_BYTES_A_NANOSECOND 4
 // One thread takes more than a time slice over this.
 #define LEAST_LONG_JOB_BYTES (32 * RH_MIB)
 // With fewer threads than this, the shared cache outruns them all until a copy no longer fits in
@@ -78,34 +85,61 @@ static size_t weight_of(const rh_box *box) {
     return rh_max(LEAST_ROW_COST / box->width, 1);
 }
 
-static bool follows_closely(void) {
-    static _Thread_local uint64_t latest;
-    const uint64_t before = latest;
-    latest = rh_now();
-    return latest - before < SERIES_GAP;
+// Of a box, as bits.
+typedef enum { SIDES_NONE, SIDE_SOURCE, SIDE_DESTINATION, SIDES_BOTH } sides;
+
+static bool is_near(const rh_box *box, sides probed) {
+    const rh_box middle = rh_box_part(box, rh_box_bytes(box) / 2, 1);
+    return rh_box_bytes(box) >= LEAST_STREAMED_BYTES && rh_box_bytes(box) <= MOST_NEAR_BYTES &&
+           (!(probed & SIDE_DESTINATION) || rh_destination_is_near(middle.dst.base)) &&
+           (!(probed & SIDE_SOURCE) || rh_source_is_near(middle.src.base));
 }
 
-static uint32_t threads_for(size_t cost, rh_job_kind kind) {
-    if (cost < SMALLEST_SHARED_BYTES || (cost < LEAST_WAKING_BYTES && !follows_closely()))
-        return 1;
-    return kind == RH_JOB_BRIEF ? rh_workers_at_hand() : rh_workers_width();
+typedef struct {
+    bool shared, near;
+} estimate;
+
+// Copies in quick succession are a series, and their costs add up to what repays waking the
+// workers.
+static estimate estimate_of(const rh_box *box, sides probed) {
+    static _Thread_local uint64_t series_end;
+    static _Thread_local size_t series_cost;
+    const size_t cost = rh_box_bytes(box) * weight_of(box);
+    if (cost < SMALLEST_SHARED_BYTES)
+        return (estimate){0};
+    const uint64_t now = rh_now();
+    if (now >= series_end)
+        series_cost = 0;
+    series_end = now + rh_min(cost, LEAST_WAKING_BYTES) / SLOW_BYTES_A_NANOSECOND + SERIES_GAP;
+    const bool near =
+        probed != SIDES_NONE && series_cost < LEAST_WAKING_BYTES && is_near(box, probed);
+    series_cost += near ? cost / NEAR_SPEED_UP : cost;
+    return (estimate){series_cost >= LEAST_WAKING_BYTES || (!near && rh_workers_awake()), near};
 }
 
-static rh_bulk_plan plan_as(const rh_box *box, rh_job_kind kind) {
+static rh_lines lines_for(const rh_box *box, estimate guess, bool streaming_pays) {
+    return streaming_pays && !guess.near && rh_box_bytes(box) >= LEAST_STREAMED_BYTES
+               ? RH_LINES_STREAMED
+               : RH_LINES_CACHED;
+}
+
+static rh_bulk_plan plan_whole(const rh_box *box, sides probed) {
     const size_t bytes = rh_box_bytes(box);
-    const uint32_t threads = threads_for(bytes * weight_of(box), kind);
-    const bool streamed = bytes >= LEAST_STREAMED_BYTES &&
-                          (threads >= MANY_THREADS || bytes >= rh_host_shared_cache_bytes() / 2);
-    return (rh_bulk_plan){threads, kind, streamed ? RH_LINES_STREAMED : RH_LINES_CACHED};
+    const estimate guess = estimate_of(box, probed);
+    rh_bulk_plan plan = {.threads = 1, .kind = RH_JOB_BRIEF};
+    if (bytes * weight_of(box) >= LEAST_LONG_JOB_BYTES)
+        plan = (rh_bulk_plan){.threads = rh_workers_width(), .kind = RH_JOB_LONG};
+    else if (guess.shared)
+        plan.threads = rh_workers_at_hand();
+    plan.lines = lines_for(
+        box, guess, plan.threads >= MANY_THREADS || bytes >= rh_host_shared_cache_bytes() / 2);
+    return plan;
 }
 
-static rh_bulk_plan plan_whole(const rh_box *box) {
-    const bool lasts = rh_box_bytes(box) * weight_of(box) >= LEAST_LONG_JOB_BYTES;
-    return plan_as(box, lasts ? RH_JOB_LONG : RH_JOB_BRIEF);
-}
-
-rh_bulk_plan rh_bulk_plan_part(const rh_box *whole) {
-    return plan_as(whole, RH_JOB_BRIEF);
+rh_bulk_plan rh_bulk_plan_part(const rh_box *whole, bool unpacks) {
+    const estimate guess = estimate_of(whole, unpacks ? SIDE_DESTINATION : SIDES_NONE);
+    return (rh_bulk_plan){guess.shared ? rh_workers_at_hand() : 1, RH_JOB_BRIEF,
+                          lines_for(whole, guess, true)};
 }
 
 static void start(rh_bulk *bulk, rh_bulk_plan plan) {
@@ -140,12 +174,12 @@ void rh_bulk_copy(const rh_box *box) {
         return;
     }
     rh_bulk bulk;
-    rh_bulk_start(&bulk, box, plan_whole(box));
+    rh_bulk_start(&bulk, box, plan_whole(box, SIDES_BOTH));
     rh_bulk_finish(&bulk);
 }
 
 void rh_bulk_fill(const rh_box *box, rh_pattern pattern) {
     rh_bulk bulk = {.box = *box, .pattern = pattern};
-    start(&bulk, plan_whole(box));
+    start(&bulk, plan_whole(box, SIDE_DESTINATION));
     rh_bulk_finish(&bulk);
 }

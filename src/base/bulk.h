@@ -18,9 +18,9 @@ typedef struct {
     rh_job job;
 } rh_bulk;
 
-// How to copy a part of a few MiB at most, if only the host uses the two sides. Ask once for each
-// part, since calls in quick succession count as a series of copies.
-rh_bulk_plan rh_bulk_plan_part(const rh_box *whole);
+// How to pack a staged copy's source, or unpack into its destination, a few MiB at a time. Calls in
+// quick succession count as a series of copies.
+rh_bulk_plan rh_bulk_plan_part(const rh_box *whole, bool unpacks);
 
 // A copy in two halves, so that the caller can do something else meanwhile. `bulk` stays in place.
 void rh_bulk_start(rh_bulk *bulk, const rh_box *box, rh_bulk_plan plan);

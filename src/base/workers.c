@@ -187,6 +187,10 @@ static void *worker_main(void *unused) {
     return unused;
 }
 
+bool rh_workers_awake(void) {
+    return 2 * pool.awake >= rh_workers_width();
+}
+
 void rh_workers_rouse(uint32_t threads) {
     recruit(threads - 1);
 }

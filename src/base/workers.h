@@ -29,6 +29,8 @@ uint32_t rh_workers_width(void);
 // How many would work on a brief job now. On a busy machine that may be the caller alone.
 uint32_t rh_workers_at_hand(void);
 
+// Whether most of them are awake, so that a job would have little waking to pay for.
+bool rh_workers_awake(void);
 // Wakes the workers for a job on so many threads that starts within 200 us. Waking takes 50 to 100.
 void rh_workers_rouse(uint32_t threads);
 

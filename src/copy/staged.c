@@ -15,6 +15,8 @@
 #define LARGEST_SHARING_UPLOAD (32 * RH_KIB)
 // Less is not worth the system calls that find out whether its pages are there.
 #define LEAST_FAULTED_IN (256 * RH_KIB)
+// The workers at hand may change during a copy of this size.
+#define LEAST_REPLANNED (8 * RH_MIB)
 // When staging memory is short, segments shrink down to this.
 #define SMALLEST_LEASE (64 * RH_KIB)
 
@@ -32,6 +34,7 @@ typedef struct {
     size_t bytes;
     size_t offset, end; // What is left of it for this thread to arrange.
     bool strand;
+    rh_bulk_plan host; // How the host copies its segments. No threads before the first plan.
 } transfer;
 
 static transfer start_transfer(rh_lane *lane, const rh_box *box, rh_reach reach) {
@@ -40,22 +43,23 @@ static transfer start_transfer(rh_lane *lane, const rh_box *box, rh_reach reach)
 }
 
 static transfer slice_of(const transfer *whole, size_t begin, size_t end) {
-    return (transfer){whole->lane, whole->box, whole->reach, whole->bytes, begin, end, true};
+    const rh_bulk_plan alone = {.threads = 1, .lines = RH_LINES_STREAMED};
+    return (transfer){whole->lane, whole->box, whole->reach, whole->bytes, begin, end, true, alone};
 }
 
 static size_t bytes_left(const transfer *whole) {
     return whole->end - whole->offset;
 }
 
-static rh_bulk_plan plan_segment(const transfer *whole) {
-    return whole->strand ? (rh_bulk_plan){.threads = 1, .lines = RH_LINES_STREAMED}
-                         : rh_bulk_plan_part(whole->box);
+static void plan_segment(transfer *whole, bool unpacks) {
+    if (!whole->strand && (whole->host.threads == 0 || whole->bytes >= LEAST_REPLANNED))
+        whole->host = rh_bulk_plan_part(whole->box, unpacks);
 }
 
 // Not behind a stall, which every strand would spin through.
-static bool needs_strands(const transfer *whole, rh_bulk_plan latest) {
+static bool needs_strands(const transfer *whole) {
     return !whole->strand && whole->lane->last_stall == 0 &&
-           rh_strands_repay(bytes_left(whole), latest.threads, rh_workers_width());
+           rh_strands_repay(bytes_left(whole), whole->host.threads, rh_workers_width());
 }
 
 static rh_status finish_in_strands(transfer *whole, rh_slice_fn *move) {
@@ -64,8 +68,8 @@ static rh_status finish_in_strands(transfer *whole, rh_slice_fn *move) {
     return rh_strands_run(move, whole, begin, whole->end);
 }
 
-static rh_staging_facts facts_of(const transfer *whole, rh_bulk_plan plan) {
-    return (rh_staging_facts){whole->bytes, plan.threads, rh_host_demotes_lines()};
+static rh_staging_facts facts_of(const transfer *whole) {
+    return (rh_staging_facts){whole->bytes, whole->host.threads, rh_host_demotes_lines()};
 }
 
 static void next_segment(transfer *whole, size_t segment_bytes, segment *out) {
@@ -137,13 +141,14 @@ static bool share_lease(transfer *whole, segment *out) {
     return true;
 }
 
-static void start_packing(transfer *whole, rh_bulk_plan plan, segment *out) {
+static void start_packing(transfer *whole, segment *out) {
     if (whole->bytes > LARGEST_SHARING_UPLOAD || !share_lease(whole, out))
         next_segment(whole, rh_segment_bytes(whole->bytes), out);
     if (out->lease == NULL)
         return;
     const rh_box box = inward(out);
-    const rh_staging_facts facts = facts_of(whole, plan);
+    const rh_staging_facts facts = facts_of(whole);
+    rh_bulk_plan plan = whole->host;
     plan.lines = rh_upload_lines(&facts, whole->lane->staged_bytes);
     rh_bulk_start(&out->bulk, &box, plan);
 }
@@ -168,12 +173,12 @@ static rh_status upload(transfer *whole) {
     rh_status status = RH_OK;
     // Offering the next segment first leaves no thread idle while the slowest finishes this one.
     while (status == RH_OK && bytes_left(whole) > 0 && (status = wait_for_room(whole)) == RH_OK) {
-        const rh_bulk_plan plan = plan_segment(whole);
-        if (needs_strands(whole, plan))
+        plan_segment(whole, false);
+        if (needs_strands(whole))
             break;
         segment *before = packing;
         packing = &segments[before == segments];
-        start_packing(whole, plan, packing);
+        start_packing(whole, packing);
         if (before != NULL)
             status = send_packed(whole, before, RH_OK);
     }
@@ -212,14 +217,14 @@ static rh_status request_segment(transfer *whole, size_t segment_bytes, segment 
     return status;
 }
 
-static rh_status start_unpacking(const transfer *whole, segment *own, rh_bulk_plan plan,
-                                 bool demotes) {
+static rh_status start_unpacking(const transfer *whole, segment *own, bool demotes) {
     if (own->lease == NULL)
         return RH_OK;
     if (rh_box_is_linear(whole->box))
         rh_bulk_prefetch(whole->box->dst.base, whole->bytes, RH_PREFETCH_WHILE_IDLE);
     RH_TRY(rh_lane_wait(whole->lane, own->ticket));
     const rh_box box = outward(own);
+    rh_bulk_plan plan = whole->host;
     if (demotes)
         plan.lines = RH_LINES_SRC_DEMOTED;
     rh_bulk_start(&own->bulk, &box, plan);
@@ -235,8 +240,8 @@ static void finish_unpacking(segment *own, bool device_done) {
 static rh_slice_fn download_slice;
 
 static rh_status download(transfer *whole, bool only) {
-    rh_bulk_plan unpacking = plan_segment(whole);
-    const rh_staging_facts facts = facts_of(whole, unpacking);
+    plan_segment(whole, true);
+    const rh_staging_facts facts = facts_of(whole);
     const rh_download_plan plan = rh_download_plan_for(&facts, only);
     segment ring[RH_DEEPEST_RING];
     size_t requested = 0;
@@ -244,19 +249,18 @@ static rh_status download(transfer *whole, bool only) {
     size_t finished = 0;
     rh_status status = RH_OK;
     while (status == RH_OK) {
-        if (requested - finished < plan.ring && bytes_left(whole) > 0 &&
-            !needs_strands(whole, unpacking)) {
+        if (requested - finished < plan.ring && bytes_left(whole) > 0 && !needs_strands(whole)) {
             status =
                 request_segment(whole, plan.segment_bytes, &ring[requested++ % RH_COUNT(ring)]);
             continue;
         }
         if (started == requested)
             break;
-        if (started > 0) // The workers at hand change during a long download.
-            unpacking = plan_segment(whole);
-        else if (whole->bytes > RH_UNWAITED_BYTES) // They wake while the first segment travels.
-            rh_workers_rouse(unpacking.threads);
-        status = start_unpacking(whole, &ring[started++ % RH_COUNT(ring)], unpacking, plan.demotes);
+        if (started > 0)
+            plan_segment(whole, true);
+        else if (whole->lane->last_stall == 0) // They wake while the first segment travels.
+            rh_workers_rouse(whole->host.threads);
+        status = start_unpacking(whole, &ring[started++ % RH_COUNT(ring)], plan.demotes);
         if (started - finished > 1)
             finish_unpacking(&ring[finished++ % RH_COUNT(ring)], true);
     }

@@ -151,6 +151,17 @@ RH_TEST_ALONE(threads_start_on_first_need) {
     RH_EXPECT(test_thread_count() == before, "%zu threads", test_thread_count());
 }
 
+RH_TEST_ALONE(a_few_short_copies_call_on_no_other_thread) {
+    uint8_t *bytes = test_map(MIB);
+    HIP_OK(hipStreamSynchronize(NULL));
+    const size_t before = test_thread_count();
+    test_pattern_write(bytes, MIB / 2, 1);
+    for (size_t at = 0; at < MIB / 2; at += MIB / 8)
+        HIP_OK(hipMemcpy(bytes + MIB / 2 + at, bytes + at, MIB / 8, hipMemcpyHostToHost));
+    RH_EXPECT(test_thread_count() == before, "%zu threads", test_thread_count());
+    EXPECT_PATTERN(bytes + MIB / 2, MIB / 2, 1);
+}
+
 RH_TEST_ALONE(registration_pins_at_once_when_svm_is_off) {
     setenv("HSA_USE_SVM", "0", true);
     const fake_cuda_controls *fake = test_need_fake();

@@ -71,7 +71,7 @@ static void copy_in_parts(rh_box box, uint64_t *random) {
 
 static void copy_in_bulk(rh_box box, uint64_t *random) {
     rh_bulk bulk;
-    rh_bulk_plan plan = rh_bulk_plan_part(&box);
+    rh_bulk_plan plan = rh_bulk_plan_part(&box, true);
     plan.lines = (rh_lines)test_random_below(random, RH_LINES_SRC_DEMOTED + 1);
     plan.threads = 1 + (uint32_t)test_random_below(random, 20);
     rh_bulk_start(&bulk, &box, plan);

@@ -1,4 +1,5 @@
 // Workloads that time a series of copies or fills.
+#include "base/clock.h"
 #include "base/util.h"
 #include "common/tree.h"
 #include "workloads/timing.h"
@@ -9,6 +10,8 @@
 #define QUICK_SERIES_BYTES (4 * RH_MIB)
 // A pitched copy moves a quarter of that, in at most so many rows.
 #define MOST_ROWS 65536
+// Long enough for a runtime's threads to fall asleep.
+#define LONE_PAUSE (2 * RH_MILLISECOND)
 #define BOX_DEPTH 16
 #define FILL_ROW_BYTES 5000
 #define ARRAY_ROW_BYTES 8000
@@ -232,6 +235,14 @@ rh_status copy_queued(const trial *run, sample *out) {
 
 rh_status copy_blocking(const trial *run, sample *out) {
     return series_time(series_of_copies(run, issue_blocking, run->threads), out);
+}
+
+rh_status copy_lone(const trial *run, sample *out) {
+    series *all = series_start(run, issue_blocking, 1);
+    transfer_add(all->moves, run->size);
+    const struct timespec pause = rh_timespec(LONE_PAUSE);
+    nanosleep(&pause, NULL);
+    return series_time(all, out);
 }
 
 rh_status copy_and_wait(const trial *run, sample *out) {

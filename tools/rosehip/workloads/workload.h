@@ -60,8 +60,8 @@ typedef struct {
 // Ends in a workload with no name.
 extern const workload workloads[];
 
-sample_fn copy_queued, copy_blocking, copy_and_wait, copy_scattered, copy_both_ways, copy_2d,
-    copy_3d, copy_batch, copy_through_array, prefetch_and_back, fill_1d, fill_2d;
+sample_fn copy_queued, copy_blocking, copy_lone, copy_and_wait, copy_scattered, copy_both_ways,
+    copy_2d, copy_3d, copy_batch, copy_through_array, prefetch_and_back, fill_1d, fill_2d;
 sample_fn copy_per_thread, copy_driver_style, copy_as_peer, copy_through_symbol, copy_3d_batch,
     fill_3d, fill_words;
 sample_fn copy_first, download_untouched, register_unused, register_and_download,
