@@ -12,6 +12,9 @@
 #define SERIES_GAP (20 * RH_MICROSECOND)
 // A kernel takes 3 us longer to start than the engines, which pays from this many copies.
 #define SMALLEST_BATCH 4
+// Waking the flush timer takes as long as the engines do for three copies, and most series are
+// short.
+#define COPIES_BEFORE_TIMER 4
 // Asking the device whether the work ahead is done costs a fifth of an engine copy.
 #define COPIES_PER_CHECK 16
 #define FIRST_CHECKED_COPY 4
@@ -131,8 +134,10 @@ static rh_status small_copy_locked(rh_lane *lane, const rh_box *box, rh_reach re
     const uint64_t now = rh_now();
     const bool in_series = holding || (lane->series > 0 && now - lane->series_time < SERIES_GAP);
     atomic_store_explicit(&lane->series, in_series ? lane->series + 1 : 1, memory_order_relaxed);
-    if (in_series && start_holding_locked(lane, box, reach, now))
-        return rh_timer_arm(&lane->lanes->flush_timer) ? RH_OK : rh_lane_send_batch_locked(lane);
+    rh_timer *timer = &lane->lanes->flush_timer;
+    const bool holds = in_series && (timer->armed || holding || lane->series > COPIES_BEFORE_TIMER);
+    if (holds && start_holding_locked(lane, box, reach, now))
+        return rh_timer_arm(timer) ? RH_OK : rh_lane_send_batch_locked(lane);
     lane->series_time = now;
     rh_lane_take_ticket_locked(lane);
     return send_to_engines_locked(lane, box);
