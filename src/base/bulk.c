@@ -90,7 +90,7 @@ typedef enum { SIDES_NONE, SIDE_SOURCE, SIDE_DESTINATION, SIDES_BOTH } sides;
 
 static bool is_near(const rh_box *box, sides probed) {
     const rh_box middle = rh_box_part(box, rh_box_bytes(box) / 2, 1);
-    return rh_box_bytes(box) >= LEAST_STREAMED_BYTES && rh_box_bytes(box) <= MOST_NEAR_BYTES &&
+    return rh_box_bytes(box) <= MOST_NEAR_BYTES &&
            (!(probed & SIDE_DESTINATION) || rh_destination_is_near(middle.dst.base)) &&
            (!(probed & SIDE_SOURCE) || rh_source_is_near(middle.src.base));
 }
@@ -117,12 +117,6 @@ static estimate estimate_of(const rh_box *box, sides probed) {
     return (estimate){series_cost >= LEAST_WAKING_BYTES || (!near && rh_workers_awake()), near};
 }
 
-static rh_lines lines_for(const rh_box *box, estimate guess, bool streaming_pays) {
-    return streaming_pays && !guess.near && rh_box_bytes(box) >= LEAST_STREAMED_BYTES
-               ? RH_LINES_STREAMED
-               : RH_LINES_CACHED;
-}
-
 static rh_bulk_plan plan_whole(const rh_box *box, sides probed) {
     const size_t bytes = rh_box_bytes(box);
     const estimate guess = estimate_of(box, probed);
@@ -131,15 +125,17 @@ static rh_bulk_plan plan_whole(const rh_box *box, sides probed) {
         plan = (rh_bulk_plan){.threads = rh_workers_width(), .kind = RH_JOB_LONG};
     else if (guess.shared)
         plan.threads = rh_workers_at_hand();
-    plan.lines = lines_for(
-        box, guess, plan.threads >= MANY_THREADS || bytes >= rh_host_shared_cache_bytes() / 2);
+    const size_t least_streamed =
+        plan.threads >= MANY_THREADS ? LEAST_STREAMED_BYTES : rh_host_shared_cache_bytes() / 2;
+    plan.lines = !guess.near && bytes >= least_streamed ? RH_LINES_STREAMED : RH_LINES_CACHED;
     return plan;
 }
 
 rh_bulk_plan rh_bulk_plan_part(const rh_box *whole, bool unpacks) {
     const estimate guess = estimate_of(whole, unpacks ? SIDE_DESTINATION : SIDES_NONE);
+    const bool streamed = !guess.near && rh_box_bytes(whole) >= SMALLEST_SHARED_BYTES;
     return (rh_bulk_plan){guess.shared ? rh_workers_at_hand() : 1, RH_JOB_BRIEF,
-                          lines_for(whole, guess, true)};
+                          streamed ? RH_LINES_STREAMED : RH_LINES_CACHED};
 }
 
 static void start(rh_bulk *bulk, rh_bulk_plan plan) {
