@@ -11,6 +11,11 @@
 #define FEWEST_PIECES 2
 // A piece costs about 0.1 us, and its pending sums more, so it should take this long.
 #define PIECE_TIME (20 * RH_MICROSECOND)
+// A worker that goes backwards does so in at least this many steps, each of which runs forwards for
+// the sake of prefetching.
+#define BACKWARD_STEPS 8
+// A worker with fewer blocks keeps their order, which whoever reads their printf may like.
+#define FEWEST_TO_TURN 16
 // Calling on 15 workers and hearing back from them takes about this long.
 #define ALONE_TIME (4 * RH_MICROSECOND)
 // Less than this says more of cold caches than of the blocks.
@@ -47,24 +52,60 @@ static bool take_while_brief(rh_block_source *source, rh_block_range *out) {
 
 typedef struct {
     rh_launch *launch;
-    uint64_t first, piece_blocks;
+    uint64_t first, blocks;
+    uint32_t pieces, pieces_a_worker;
+    bool backwards;
 } division;
+
+static uint64_t start_of(const division *all, uint32_t piece) {
+    return all->first + all->blocks / all->pieces * piece +
+           rh_min(piece, all->blocks % all->pieces);
+}
+
+typedef struct {
+    rh_block_source source;
+    rh_block_range left;
+    uint64_t step;
+} retreat;
+
+static bool take_last(rh_block_source *source, rh_block_range *out) {
+    retreat *self = RH_CONTAINER(source, retreat, source);
+    out->end = self->left.end;
+    out->first = self->left.end -= rh_min(self->step, self->left.end - self->left.first);
+    return out->first != out->end;
+}
 
 static void run_piece(void *context, uint32_t piece) {
     const division *all = context;
-    const uint64_t first = all->first + piece * all->piece_blocks;
-    run_range(all->launch, first, rh_min(first + all->piece_blocks, all->launch->block_count));
+    if (!all->backwards) {
+        run_range(all->launch, start_of(all, piece), start_of(all, piece + 1));
+        return;
+    }
+    piece += all->pieces_a_worker - 1 - 2 * (piece % all->pieces_a_worker);
+    retreat way = {{take_last}, {start_of(all, piece), start_of(all, piece + 1)}, 0};
+    const uint64_t steps = rh_divide_up(BACKWARD_STEPS, all->pieces_a_worker);
+    const uint64_t resident = all->launch->resident_count;
+    way.step = rh_divide_up(way.left.end - way.left.first, steps * resident) * resident;
+    rh_block_range range;
+    take_last(&way.source, &range);
+    rh_blocks_run(all->launch, range, &way.source);
 }
 
 // A thread's own code may wait for an earlier block, which must then have started. Otherwise each
-// worker gets the blocks that it had in the last launch, and may find their data in its caches.
-static void run_on_workers(rh_launch *launch, uint64_t first, uint32_t pieces_a_worker) {
-    const uint64_t blocks = launch->block_count - first;
-    const uint64_t share = rh_divide_up(blocks, rh_workers_width());
-    division all = {
-        launch, first,
-        rh_max(rh_divide_up(share, pieces_a_worker), rh_min(launch->resident_count, share))};
-    rh_job job = rh_job_start(run_piece, &all, (uint32_t)rh_divide_up(blocks, all.piece_blocks),
+// worker gets the blocks that it had in the last launch, and starts with those that it ended on: if
+// their data does not all fit in its caches, that is the part that is still there.
+static void run_on_workers(rh_launch *launch, uint64_t first, uint32_t most_pieces_a_worker) {
+    static _Thread_local bool went_forwards;
+    division all = {.launch = launch, .first = first, .blocks = launch->block_count - first};
+    const uint64_t workers = rh_min(rh_workers_width(), all.blocks);
+    all.pieces_a_worker =
+        (uint32_t)rh_clamp(all.blocks / workers / launch->resident_count, 1, most_pieces_a_worker);
+    all.pieces = (uint32_t)workers * all.pieces_a_worker;
+    if (launch->vector != NULL && all.blocks / workers >= FEWEST_TO_TURN) {
+        all.backwards = went_forwards;
+        went_forwards = !went_forwards;
+    }
+    rh_job job = rh_job_start(run_piece, &all, all.pieces,
                               launch->vector != NULL ? RH_JOB_LONG : RH_JOB_ORDERED);
     rh_job_finish(&job);
 }
