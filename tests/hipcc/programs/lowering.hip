@@ -110,6 +110,29 @@ __global__ void count_and_clear(int *out) {
         out[threadIdx.x] = bins[threadIdx.x];
 }
 
+// Elements smaller than a word, from all over global and shared memory.
+template <typename T> __global__ void pick_small(int *out, const T *table) {
+    __shared__ T copy[67];
+    if (threadIdx.x < 67)
+        copy[threadIdx.x] = table[66 - threadIdx.x];
+    __syncthreads();
+    const unsigned place = threadIdx.x * threadIdx.x % 67;
+    out[threadIdx.x] = table[place] * 1000 + copy[place];
+}
+
+template <typename T> static void check_small_elements() {
+    T *table = nullptr;
+    OK(hipHostMalloc(&table, 68 * sizeof *table));
+    for (int i = 0; i < 68; i++)
+        table[i] = static_cast<T>(i - 31);
+    for (const unsigned threads : {96, 70}) {
+        const auto picked = run(pick_small<T>, 1, threads, threads, table + 1);
+        for (int i = 0; i < static_cast<int>(threads); i++)
+            EXPECT(picked[i] == (i * i % 67 - 30) * 1000 + 36 - i * i % 67);
+    }
+    OK(hipHostFree(table));
+}
+
 static void check_block_totals() {
     check_each_warp<256, int, false>();
     check_each_warp<192, double, false>();
@@ -394,7 +417,7 @@ __global__ void count_visits(int *out, int rounds) {
 // However the runner shares a grid out, each block runs once. Brief launches make it try to do
 // without its workers, and a long one makes it give up on the way.
 static void check_every_block_runs() {
-    for (const dim3 grid : {dim3(2), dim3(3, 5, 2), dim3(67)}) {
+    for (const dim3 grid : {dim3(2), dim3(3, 5, 2), dim3(67), dim3(53, 11)}) {
         const size_t count = size_t{grid.x} * grid.y * grid.z;
         for (int launch = 0; launch < 100; launch++) {
             const int rounds = launch % 40 == 39 ? 1000 : 1;
@@ -488,6 +511,8 @@ int main() {
     check_lockstep();
     check_idle_threads();
     check_block_totals();
+    check_small_elements<signed char>();
+    check_small_elements<short>();
     EXPECT(run(change_type, 1, 256, 256, 2.0F, 7) == std::vector<int>(256, 0x40000000));
     check_variables();
     check_claims();

@@ -39,12 +39,15 @@ static inline INLINE size_t group_count(const rh_block *block) {
     step(block, params, block->frames + i * frame_bytes, block->groups[i].x, block->groups[i].y, \
          block->groups[i].z, block->groups[i].mask, state, common, (uint32_t)i)
 
-INLINE void __rh_run_straight(const rh_block *block, const void *params, rh_step_fn *step) {
+INLINE void __rh_run_straight(const rh_block *block, const void *params, rh_step_fn *step,
+                              uint32_t may_skip) {
     const size_t frame_bytes = 0; // They all use the first frame.
+    rh_common common;
     size_t i = 0;
-    do
-        STEP(RH_STEP_START, NULL);
-    while (++i < group_count(block));
+    do {
+        common.rest_idle = may_skip;
+        STEP(RH_STEP_START, &common);
+    } while (!common.rest_idle && ++i < group_count(block));
 }
 
 INLINE void __rh_run_serially(const rh_block *block, const void *params, rh_flat_fn *flat) {

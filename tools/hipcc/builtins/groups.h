@@ -22,7 +22,8 @@ typedef uint32_t rh_step_fn(const rh_block *block, const void *params, char *fra
                             rh_common *common, uint32_t group);
 
 // Runs a kernel that has no stops.
-void __rh_run_straight(const rh_block *block, const void *params, rh_step_fn *step);
+void __rh_run_straight(const rh_block *block, const void *params, rh_step_fn *step,
+                       uint32_t may_skip);
 
 // Likewise, but one thread at a time.
 typedef void rh_flat_fn(const rh_block *block, const void *params, uint32_t x, uint32_t y,

@@ -72,6 +72,9 @@ static void lower_instructions(LLVMModuleRef module) {
 }
 
 void cpu_prepare(const program *self, LLVMTargetMachineRef machine) {
+    // A CPU gains nothing by a long body, and with the maths inlined, the nests of `#pragma unroll`
+    // in some libraries would come to 100,000 instructions a kernel.
+    target_configure("-pragma-unroll-threshold=1024");
     target_adopt(machine, self->module);
     lower_variables(self);
     lower_instructions(self->module);

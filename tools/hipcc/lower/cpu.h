@@ -5,6 +5,9 @@
 #include "lower/program.h"
 #include "lower/target.h"
 
+// They leave a third of what clang wrote.
+#define CPU_FIRST_PASSES "function(sroa,early-cse,simplifycfg)"
+
 // Turns variables into addresses within the running block's memory, and gives traps, printing and
 // division the meaning that they have on a GPU.
 void cpu_prepare(const program *self, LLVMTargetMachineRef machine);

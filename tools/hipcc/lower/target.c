@@ -18,6 +18,10 @@ static void report(LLVMDiagnosticInfoRef diagnostic, void *context) {
         give_up(LLVMGetDiagInfoDescription(diagnostic));
 }
 
+void target_configure(const char *setting) {
+    LLVMParseCommandLineOptions(2, (const char *[]){"hipcc", setting}, NULL);
+}
+
 void target_start(void) {
     if (builder != NULL)
         return;
@@ -30,14 +34,12 @@ void target_start(void) {
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
-    static const char *const settings[] = {
-        "hipcc",
-        "-accel-tables=Disable",        // gdb would trust an index that lacks the host's code.
-        "-asan-use-after-return=never", // Its fake stacks cost too much for each of 1,024 threads.
-        "-scalarize-load-store",
-        "-asan-globals=false", // The image's tables must keep their layout.
-    };
-    LLVMParseCommandLineOptions(RH_COUNT(settings), settings, NULL);
+    target_configure(
+        "-accel-tables=Disable"); // gdb would trust an index that lacks the host's code.
+    // Its fake stacks cost too much for each of 1,024 threads.
+    target_configure("-asan-use-after-return=never");
+    target_configure("-scalarize-load-store");
+    target_configure("-asan-globals=false"); // The image's tables must keep their layout.
     LLVMInstallFatalErrorHandler(give_up);
     LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), report, NULL);
     builder = LLVMCreateBuilder();
@@ -55,13 +57,10 @@ static LLVMTargetMachineRef create(const char *triple, const char *processor, co
 }
 
 LLVMTargetMachineRef target_ptx(bool optimise) {
-    static const char *const settings[] = {
-        "hipcc",
-        // Measured on an H100: these bring the unrolling of short loops level with nvcc's.
-        "-unroll-partial-threshold=300", "-unroll-runtime-epilog",
-        "-expand-fp-convert-bits=64", // No library there converts __int128.
-    };
-    LLVMParseCommandLineOptions(RH_COUNT(settings), settings, NULL);
+    // Measured on an H100: these two bring the unrolling of short loops level with nvcc's.
+    target_configure("-unroll-partial-threshold=300");
+    target_configure("-unroll-runtime-epilog");
+    target_configure("-expand-fp-convert-bits=64"); // No library there converts __int128.
     return create(LOWER_PTX_TRIPLE, LOWER_PTX_PROCESSOR, LOWER_PTX_FEATURE, optimise);
 }
 

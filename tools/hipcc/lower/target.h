@@ -7,6 +7,8 @@
 
 // Call before anything else of LLVM's. A second call does nothing.
 void target_start(void);
+// Gives LLVM an option, which holds for the rest of the process.
+void target_configure(const char *setting);
 
 // It also tunes LLVM, so the process can serve no other target afterwards.
 LLVMTargetMachineRef target_ptx(bool optimise);

@@ -33,6 +33,8 @@ void threads_write_object(const program *self, bool has_vectors, const char *pat
     cpu_prepare(self, machine);
     if (options->address_sanitizer)
         watch_prepare(module);
+    if (options->optimise_cpu) // Before inlining makes many copies of each function.
+        target_run_passes(machine, module, CPU_FIRST_PASSES);
     sites_mark(self);
     list entries = {0};
     EACH (const kernel *, each, &self->kernels)

@@ -35,6 +35,15 @@ LLVMValueRef calls_intrinsic(const widener *self, const char *name, LLVMTypeRef 
     return call_by_id(self, LLVMLookupIntrinsicID(name, strlen(name)), overloads, arguments);
 }
 
+LLVMValueRef calls_gather(const widener *self, LLVMTypeRef element, LLVMValueRef addresses,
+                          unsigned alignment) {
+    LLVMTypeRef type = values_wide_type(self, element);
+    return calls_intrinsic(self, "llvm.masked.gather",
+                           (LLVMTypeRef[]){type, LLVMTypeOf(addresses), NULL},
+                           (LLVMValueRef[]){addresses, ir_i32(alignment), values_active(self),
+                                            LLVMConstNull(type), NULL});
+}
+
 static LLVMValueRef build_elementwise(widener *self, LLVMValueRef call) {
     LLVMValueRef function = LLVMGetCalledValue(call);
     const unsigned count = LLVMGetNumArgOperands(call);
@@ -61,12 +70,9 @@ static LLVMValueRef permute(widener *self, LLVMValueRef values, LLVMValueRef lan
         return LLVMBuildShuffleVector(builder, values, values, lanes, "");
     LLVMValueRef room = serial_scratch(self, 0);
     LLVMSetAlignment(LLVMBuildStore(builder, values, room), RH_CACHE_LINE);
-    LLVMValueRef places =
-        LLVMBuildGEP2(builder, LLVMGetElementType(LLVMTypeOf(values)), room, &lanes, 1, "");
-    return calls_intrinsic(self, "llvm.masked.gather",
-                           (LLVMTypeRef[]){LLVMTypeOf(values), LLVMTypeOf(places), NULL},
-                           (LLVMValueRef[]){places, ir_i32(sizeof(uint32_t)), values_active(self),
-                                            LLVMConstNull(LLVMTypeOf(values)), NULL});
+    LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(values));
+    return calls_gather(self, element, LLVMBuildGEP2(builder, element, room, &lanes, 1, ""),
+                        sizeof(uint32_t));
 }
 
 static wide build_permute(widener *self, LLVMValueRef call) {

@@ -211,10 +211,12 @@ static LLVMValueRef build_apart(const widener *self, const char *name, const lis
     return entry;
 }
 
-static LLVMValueRef build_plain(const char *loop, LLVMValueRef body, const char *name) {
+// `may_skip` is NULL for a loop that has no such parameter.
+static LLVMValueRef build_plain(const char *loop, LLVMValueRef body, LLVMValueRef may_skip,
+                                const char *name) {
     LLVMValueRef entry = add_entry(LLVMGetGlobalParent(body), name);
     IR_CALL(loop, LLVMVoidType(), LLVMGetParam(entry, ENTRY_BLOCK),
-            LLVMGetParam(entry, ENTRY_PARAMS), body);
+            LLVMGetParam(entry, ENTRY_PARAMS), body, may_skip);
     LLVMBuildRet(builder, ir_i32(false));
     return entry;
 }
@@ -223,7 +225,7 @@ LLVMValueRef entry_build(const widener *self, const char *name, const list *stat
     if (self->threads != 0)
         return build_sized(self, name, states);
     if (states->count == 0)
-        return build_plain("__rh_run_straight", self->step, name);
+        return build_plain("__rh_run_straight", self->step, ir_i32(self->skips_idle), name);
     return (self->together.holds ? build_together : build_apart)(self, name, states);
 }
 
@@ -247,5 +249,5 @@ LLVMValueRef entry_build_choice(const char *name, const flat_forms *flat, LLVMVa
 }
 
 LLVMValueRef entry_build_serial(LLVMValueRef flat, const char *name) {
-    return build_plain("__rh_run_serially", flat, name);
+    return build_plain("__rh_run_serially", flat, NULL, name);
 }

@@ -19,19 +19,27 @@ typedef struct {
     bool is_found;
 } search;
 
+typedef struct {
+    size_t index;
+    bool is_at_start; // The address is that of its first element.
+} variable;
+
 // The first offset from the start of the static variables leads to one of them.
-static size_t variable_of(const kernel *entry, LLVMValueRef address) {
-    LLVMValueRef base = ir_base_of(address);
+static variable variable_of(const kernel *entry, LLVMValueRef whole) {
+    LLVMValueRef base = ir_base_of(whole);
     if (!flatten_reads_field(base, offsetof(rh_block, shared)))
-        return 0;
+        return (variable){0, whole == base};
+    LLVMValueRef address = whole;
     while (address != base && LLVMGetOperand(address, 0) != base)
         address = LLVMGetOperand(address, 0);
     const uint64_t offset =
         ir_is_constant_offset(address) ? LLVMConstIntGetZExtValue(LLVMGetOperand(address, 1)) : 0;
-    size_t count = 0;
-    EACH (const rh_extent *, variable, &entry->shared)
-        count += variable->offset <= offset;
-    return count % VARIABLES;
+    const bool is_fixed = whole == base || (whole == address && offset != 0);
+    variable found = {0};
+    EACH (const rh_extent *, each, &entry->shared)
+        if (each->offset <= offset)
+            found = (variable){(found.index + 1) % VARIABLES, is_fixed && each->offset == offset};
+    return found;
 }
 
 // Returns whether that is news.
@@ -49,12 +57,15 @@ static void follow(search *self, LLVMValueRef instruction, writes *now) {
     if (address == NULL || !flatten_is_shared(address) ||
         flatten_reads_field(ir_base_of(address), offsetof(rh_block, tally)))
         return;
-    LLVMValueRef *known = &now->written[variable_of(self->entry, address)];
+    const variable place = variable_of(self->entry, address);
+    LLVMValueRef *known = &now->written[place.index];
+    LLVMValueRef anywhere = self->facts->function;
+    // The first element, in which a reduction ends, is the first thread's. That one runs first.
     if (LLVMIsALoadInst(instruction))
-        self->is_found |= *known != NULL && *known != address;
+        self->is_found |=
+            *known == anywhere || (*known != NULL && *known != address && !place.is_at_start);
     else
-        note(self, known,
-             shapes_of(self->facts, address).stride != 0 ? address : self->facts->function);
+        note(self, known, shapes_of(self->facts, address).stride > 0 ? address : anywhere);
 }
 
 // Returns whether a later block has news.

@@ -138,6 +138,15 @@ static bool tells_rows_apart(const kernel *entry) {
     return false;
 }
 
+// For numbers up to a block's threads. No vector instruction divides.
+static LLVMValueRef divide_small(LLVMValueRef number, LLVMValueRef divisor) {
+    enum { BITS = 20 };
+    _Static_assert(RH_MAX_BLOCK_THREADS * RH_MAX_BLOCK_THREADS <= 1 << BITS, "it must be exact");
+    LLVMValueRef reciprocal = LLVMBuildAdd(
+        builder, LLVMBuildUDiv(builder, ir_i32((1 << BITS) - 1), divisor, ""), ir_i32(1), "");
+    return LLVMBuildLShr(builder, LLVMBuildMul(builder, number, reciprocal, ""), ir_i32(BITS), "");
+}
+
 static LLVMValueRef build_thread_index(LLVMValueRef function, bool spans_rows) {
     ir_build_at_entry(function);
     LLVMValueRef index = ir_local(LLVMArrayType2(LLVMInt32Type(), 3));
@@ -149,8 +158,9 @@ static LLVMValueRef build_thread_index(LLVMValueRef function, bool spans_rows) {
                 ir_offset(LLVMGetParam(function, FLAT_BLOCK),
                           offsetof(rh_block, block_size) + axis * sizeof(uint32_t));
             LLVMValueRef size = LLVMBuildLoad2(builder, LLVMInt32Type(), field, "");
-            value = LLVMBuildURem(builder, rest, size, "");
-            rest = LLVMBuildUDiv(builder, rest, size, "");
+            LLVMValueRef rows = divide_small(rest, size);
+            value = LLVMBuildSub(builder, rest, LLVMBuildMul(builder, rows, size, ""), "");
+            rest = rows;
         }
         LLVMBuildStore(builder, value, ir_offset(index, axis * sizeof(uint32_t)));
     }
@@ -259,7 +269,7 @@ flat_forms *flatten_kernels(const program *self) {
     for (size_t i = 0; i < count; i++)
         plans[i] = make_plan(self->kernels.items[i]);
     cpu_prepare(self, machine);
-    target_run_passes(machine, self->module, "function(sroa,early-cse,simplifycfg)");
+    target_run_passes(machine, self->module, CPU_FIRST_PASSES);
     cpu_link(self, machine, NULL);
     flat_forms *forms = NEW(flat_forms, count);
     list all = {0};

@@ -52,32 +52,51 @@ static void choose(widener *self, const access *what, LLVMValueRef condition, ac
                 merge(found[0][i].parts[which], found[1][i].parts[which], arms);
 }
 
-static void one_by_one(widener *self, const access *what, wide *results) {
-    for (unsigned i = 0; i < what->group->count; i++)
-        results[i].parts[PART_VECTOR] = serial_run(self, what->group->accesses[i], NULL);
+static LLVMValueRef splat_word(const widener *self, uint64_t value) {
+    return values_splat(self, ir_i32(value));
+}
+
+// x86 gathers nothing smaller than a word. The aligned one around an element is in the same page,
+// and shared memory has a margin.
+static LLVMValueRef gather_small(widener *self, LLVMValueRef load, uint64_t size) {
+    LLVMValueRef addresses = values_vector(self, ir_address_of(load));
+    LLVMValueRef skews = splat_word(self, 0);
+    if (!flatten_is_shared(ir_address_of(load))) {
+        skews = LLVMBuildAnd(builder, LLVMBuildPtrToInt(builder, addresses, LLVMTypeOf(skews), ""),
+                             splat_word(self, sizeof(uint32_t) - 1), "");
+        addresses = LLVMBuildGEP2(builder, LLVMInt8Type(), addresses,
+                                  (LLVMValueRef[]){LLVMBuildNeg(builder, skews, "")}, 1, "");
+    }
+    LLVMValueRef words = calls_gather(self, LLVMInt32Type(), addresses, 1);
+    words =
+        LLVMBuildLShr(builder, words, LLVMBuildMul(builder, skews, splat_word(self, 8), ""), "");
+    LLVMTypeRef integers = values_wide_type(self, LLVMIntType((unsigned)size * 8));
+    return LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, words, integers, ""),
+                            values_wide_type(self, LLVMTypeOf(load)), "");
+}
+
+// `size` is 0 for an access that no vector instruction can make.
+static LLVMValueRef scatter_or_gather(widener *self, LLVMValueRef instruction, uint64_t size) {
+    const bool stores = LLVMIsAStoreInst(instruction) != NULL;
+    const unsigned alignment = (unsigned)rh_min(LLVMGetAlignment(instruction), size);
+    if (size != 0 && size < sizeof(uint32_t) && !stores && alignment == size)
+        return gather_small(self, instruction, size);
+    if (size < sizeof(uint32_t) || (stores && self->isa == RH_ISA_AVX2))
+        return serial_run(self, instruction, NULL);
+    LLVMValueRef addresses = values_vector(self, ir_address_of(instruction));
+    if (!stores)
+        return calls_gather(self, LLVMTypeOf(instruction), addresses, alignment);
+    LLVMValueRef stored = values_vector(self, bundles_moved_value(instruction));
+    return calls_intrinsic(
+        self, "llvm.masked.scatter",
+        (LLVMTypeRef[]){LLVMTypeOf(stored), LLVMTypeOf(addresses), NULL},
+        (LLVMValueRef[]){stored, addresses, ir_i32(alignment), values_active(self), NULL});
 }
 
 static void scattered(widener *self, const access *what, wide *results) {
-    if (what->group->size < sizeof(uint32_t) || (what->stores && self->isa == RH_ISA_AVX2)) {
-        one_by_one(self, what, results);
-        return;
-    }
-    for (unsigned i = 0; i < what->group->count; i++) {
-        LLVMValueRef instruction = what->group->accesses[i];
-        LLVMValueRef moved = bundles_moved_value(instruction);
-        LLVMValueRef addresses = values_vector(self, ir_address_of(instruction));
-        LLVMTypeRef types[] = {values_wide_type(self, LLVMTypeOf(moved)), LLVMTypeOf(addresses),
-                               NULL};
-        LLVMValueRef alignment = ir_i32(rh_min(LLVMGetAlignment(instruction), what->group->size));
-        LLVMValueRef mask = values_active(self);
+    for (unsigned i = 0; i < what->group->count; i++)
         results[i].parts[PART_VECTOR] =
-            what->stores ? calls_intrinsic(self, "llvm.masked.scatter", types,
-                                           (LLVMValueRef[]){values_vector(self, moved), addresses,
-                                                            alignment, mask, NULL})
-                         : calls_intrinsic(self, "llvm.masked.gather", types,
-                                           (LLVMValueRef[]){addresses, alignment, mask,
-                                                            LLVMConstNull(types[0]), NULL});
-    }
+            scatter_or_gather(self, what->group->accesses[i], what->group->size);
 }
 
 // All lanes name one place. Of several stores, the last lane's stays.
@@ -130,7 +149,7 @@ static bool masks_well(const widener *self, const access *what) {
 
 static void unmasked_if_all_active(widener *self, const access *what, wide *results) {
     const bool can_mask = what->group->size >= sizeof(uint32_t) && what->group->spacing == 1;
-    choose(self, what, values_all_active(self), unmasked, can_mask ? masked : one_by_one, results);
+    choose(self, what, values_all_active(self), unmasked, can_mask ? masked : scattered, results);
 }
 
 // NULL if knowing the stride does not help.

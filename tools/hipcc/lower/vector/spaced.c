@@ -86,7 +86,7 @@ static bool may_straddle_stores(const widener *self, const bundle *what) {
         return false;
     if (LLVMGetVolatile(load))
         return true;
-    if (!self->skips_idle || LLVMIsAConstant(self->mask))
+    if (!self->skips_idle || !self->together.holds || LLVMIsAConstant(self->mask))
         return false;
     for (LLVMValueRef later = load; later != NULL; later = LLVMGetNextInstruction(later))
         if (LLVMIsAStoreInst(later) && flatten_is_shared(ir_address_of(later)))

@@ -190,8 +190,10 @@ list split_at_barriers(widener *out) {
             ((block_facts *)map_get(&self.blocks, block_after(instruction)))->resumes = true;
         }
     }
-    if (barriers.count == 0)
+    if (barriers.count == 0) {
+        note_effects(out);
         return barriers;
+    }
     EACH (LLVMValueRef, instruction, &instructions) {
         const list users = ir_users(instruction);
         if (!LLVMIsAAllocaInst(instruction) && outlives_barrier(&self, instruction, &users))

@@ -2,6 +2,8 @@
 #include "lower/vector/suitable.h"
 
 #include "lower/vector/flatten.h"
+#include "lower/vector/locality.h"
+#include "lower/vector/together.h"
 #include "lower/vector/waits.h"
 
 #include <stdlib.h>
@@ -13,6 +15,9 @@
 #define GATHER_COST 8
 // Lanes whose addresses lie more bytes apart than this are seldom served by whole vectors.
 #define MAX_DENSE_STRIDE 32
+
+// In instructions.
+#define MAX_SHORT_SIZE 60
 
 static bool is_scalar(LLVMTypeRef type) {
     const LLVMTypeKind kind = LLVMGetTypeKind(type);
@@ -89,4 +94,29 @@ bool suitable_is_slower(const analysis *facts) {
         ragged |= place->loop != NO_LOOP && facts->flow.blocks[place->position].diverges;
     }
     return ragged && gathers > 1 && gathers * GATHER_COST > looped;
+}
+
+static bool takes_turns(const ordered_block *header) {
+    EACH_IN_BLOCK (instruction, header->block)
+        if (text_equals(ir_callee_name(instruction), TURN_CALL))
+            return true;
+    return false;
+}
+
+// Its time goes to a grid-stride loop, or to other loops, or else to its body. Where lanes may be
+// elsewhere a mask is needed anyway, and in a long body one costs little.
+bool suitable_gains_by_whole_groups(const analysis *facts) {
+    enum { BODY, LOOP, STRIDING_LOOP } hottest = BODY;
+    bool gains[] = {
+        [BODY] = ir_instructions(facts->function).count <= MAX_SHORT_SIZE, [STRIDING_LOOP] = false};
+    EACH (const ordered_block *, place, &facts->order.blocks.values) {
+        if (place->loop == NO_LOOP)
+            continue;
+        const bool strides =
+            takes_turns(order_at(&facts->order, order_outermost(&facts->order, place->position)));
+        hottest = strides || hottest == STRIDING_LOOP ? STRIDING_LOOP : LOOP;
+        gains[strides ? STRIDING_LOOP : LOOP] |=
+            frontier_first_waiting(&facts->flow, place->position) == SIZE_MAX;
+    }
+    return gains[hottest] || together_analyse(facts->function).holds;
 }

@@ -53,8 +53,8 @@ togetherness together_analyse(LLVMValueRef flat) {
             if (!text_among(ir_callee_name(instruction), STOP_CALLS))
                 continue;
             if (!frontier_is_whole(&facts->flow, place->position))
-                return (togetherness){.facts = facts};
-            result.holds = true;
+                return (togetherness){.facts = facts, .has_stops = true};
+            result.holds = result.has_stops = true;
             result.may_thin_out |=
                 frontier_first_waiting(&facts->flow, place->position) != SIZE_MAX;
         }

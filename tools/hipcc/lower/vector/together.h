@@ -6,6 +6,7 @@
 
 typedef struct {
     const analysis *facts; // With the whole block as one group.
+    bool has_stops;
     bool holds;
     bool may_thin_out; // Some groups may return before the last barrier.
     map common; // From each value that is kept once to its slot in an rh_common, as a constant.

@@ -21,13 +21,15 @@
 #define TILE_LANES 8
 #define NARROW_LANES 16
 #define WIDE_LANES 32
+// In instructions. A second form for AVX2 would take seconds to compile for a kernel this large.
+#define MAX_AVX2_SIZE 5000
 
 // Leaves each barrier at the end of its block, and each value of a loop inside that loop.
 static const char before_split[] = "globaldce,function(mem2reg,sccp,instsimplify,adce,lcssa)";
 
 // Each round of inlining makes the next one's calls direct.
 static const char after_split[] =
-    "function(sroa),always-inline,always-inline,always-inline,globaldce,"
+    "function(lower-expect,sroa),always-inline,always-inline,always-inline,globaldce,"
     "function(sroa,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,jump-threading,"
     "simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars),early-cse,dse,"
     "instcombine<no-verify-fixpoint>,adce,simplifycfg)";
@@ -43,6 +45,11 @@ static void remark(const program *self, const kernel *entry, const char *objecti
     if (self->options->remarks)
         fprintf(stderr, "hipcc: remark: %s is not vectorised for the CPU: %s\n",
                 ir_plain_name(entry->info.name), objection);
+}
+
+static bool has_rows(LLVMValueRef flat) {
+    return LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Y)) != NULL ||
+           LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Z)) != NULL;
 }
 
 static vector_source prepare(const program *self, const kernel *entry, flat_forms flat) {
@@ -66,13 +73,19 @@ static vector_source prepare(const program *self, const kernel *entry, flat_form
     if (flat.sized != NULL &&
         (suitable_objection(flat.sized) != NULL || !sized_pays(flat.sized, flat.threads)))
         flat.sized = NULL;
-    const vector_source source = {flat, indices_bound_grid(flat.by_rows), exchanges, false};
+    vector_source source = {.flat = flat,
+                            .is_for_short_grids = indices_bound_grid(flat.by_rows),
+                            .exchanges = exchanges};
     const list functions = flatten_functions(&flat);
     EACH (LLVMValueRef, function, &functions) {
         locality_improve(function);
         if (function != flat.sized)
             barriers_sink(function);
     }
+    source.skips_whole_avx2 =
+        ir_instructions(flat.by_rows).count > MAX_AVX2_SIZE ||
+        (flat.across_rows == NULL && !has_rows(flat.by_rows) &&
+         !suitable_gains_by_whole_groups(analyse(flat.by_rows, NARROW_LANES, (map){0})));
     return source;
 }
 
@@ -88,11 +101,6 @@ const vector_source *vector_prepare(const program *self) {
             ir_make_internal(flat[i].is_inside);
     }
     return sources;
-}
-
-static bool has_rows(LLVMValueRef flat) {
-    return LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Y)) != NULL ||
-           LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Z)) != NULL;
 }
 
 // Where blocks have rows at all, those of 16 and of 8 are common. Otherwise two registers a value
@@ -139,8 +147,9 @@ static widener *widen(const program *self, const kernel *entry, const vector_sou
                      .frame_alignment = RH_CACHE_LINE,
                      .lanes = choose_lanes(self, entry, source->exchanges, flat, form)};
     rewrite(out, flat);
-    out->skips_idle = out->cut == RH_CUT_ONE_ROW && out->threads == 0 && out->together.holds &&
-                      !out->together.may_thin_out;
+    out->skips_idle =
+        out->cut == RH_CUT_ONE_ROW && out->threads == 0 &&
+        (out->together.holds ? !out->together.may_thin_out : !out->together.has_stops);
     LLVMTypeRef pointer = ir_pointer_type();
     LLVMTypeRef number = LLVMInt32Type();
     LLVMTypeRef types[] = {pointer, pointer,         pointer, number,  number,
@@ -192,12 +201,14 @@ static draft start(const program *self, const kernel *entry, const vector_source
     draft made = {0};
     if (source->is_serial && form == FORM_RAGGED)
         LLVMSetLinkage(made.serial = flat->by_rows, LLVMExternalLinkage);
-    if (source->is_serial || flat->by_rows == NULL)
+    if (source->is_serial || flat->by_rows == NULL ||
+        (form == FORM_AVX2 && source->skips_whole_avx2))
         return made;
     const bool is_across = form == FORM_RAGGED && flat->across_rows != NULL;
     made.general = widen(self, entry, source, is_across ? flat->across_rows : flat->by_rows, form);
     // Only AVX-512 has the registers for it.
-    if (form == FORM_AVX512 && flat->sized != NULL && made.general->skips_idle) {
+    if (form == FORM_AVX512 && flat->sized != NULL && made.general->together.holds &&
+        made.general->skips_idle) {
         made.sized = widen(self, entry, source, flat->sized, form);
         LLVMSetLinkage(flat->is_inside, LLVMExternalLinkage);
     }
@@ -225,6 +236,9 @@ void vector_write_object(const program *self, const vector_source *sources, vect
                          const char *path) {
     LLVMTargetMachineRef machine =
         target_x86(form == FORM_AVX512 ? "x86-64-v4" : "x86-64-v3", true);
+    // It would take a quarter of the code generator's time, and a vector's work hides what it
+    // saves.
+    target_configure("-disable-lsr");
     const size_t count = self->kernels.count;
     draft *drafts = NEW(draft, count);
     for (size_t i = 0; i < count; i++)

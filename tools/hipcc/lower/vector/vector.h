@@ -27,8 +27,9 @@
 typedef struct {
     flat_forms flat; // Those that are fit to use.
     bool is_for_short_grids;
-    bool exchanges; // Its lanes may rely on running in lockstep.
-    bool is_serial; // A plain loop over its threads beats vectors.
+    bool exchanges;        // Its lanes may rely on running in lockstep.
+    bool skips_whole_avx2; // The ragged form serves in its place.
+    bool is_serial;        // A plain loop over its threads beats vectors.
 } vector_source;
 
 // Changes the program's module. Returns one for each kernel.

@@ -150,6 +150,9 @@ void spaced_move(widener *self, const bundle *what, idle_memory idle, LLVMValueR
 // calls.c
 void calls_widen(widener *self, LLVMValueRef call);
 LLVMValueRef calls_vector(widener *self, LLVMValueRef call);
+// Idle lanes get 0.
+LLVMValueRef calls_gather(const widener *self, LLVMTypeRef element, LLVMValueRef addresses,
+                          unsigned alignment);
 // `overloads` ends with NULL, and so does `arguments`.
 LLVMValueRef calls_intrinsic(const widener *self, const char *name, LLVMTypeRef *overloads,
                              LLVMValueRef *arguments);
