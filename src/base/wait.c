@@ -27,11 +27,14 @@ bool rh_spin_again(rh_spin *spin) {
     return true;
 }
 
-void rh_spin_or_nap(rh_spin *spin) {
-    if (rh_spin_again(spin))
-        return;
-    const struct timespec nap = rh_timespec(NAP);
+void rh_nap(uint64_t nanoseconds) {
+    const struct timespec nap = rh_timespec(nanoseconds);
     nanosleep(&nap, NULL);
+}
+
+void rh_spin_or_nap(rh_spin *spin) {
+    if (!rh_spin_again(spin))
+        rh_nap(NAP);
 }
 
 void rh_latch_set(rh_latch *latch, uint32_t count) {

@@ -14,6 +14,9 @@ typedef struct {
 // Pauses briefly. Returns false once the time is up.
 bool rh_spin_again(rh_spin *spin);
 
+// It may end early, and usually ends some 50 us late.
+void rh_nap(uint64_t nanoseconds);
+
 // For a condition that nobody signals: spins, and then sleeps for a little on each call.
 void rh_spin_or_nap(rh_spin *spin);
 

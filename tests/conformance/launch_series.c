@@ -4,6 +4,7 @@
 #include "support/registration_abi.h"
 
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 // A word that kernels fold their values into, and what it must hold when they are done.
 typedef struct {
@@ -228,6 +229,61 @@ static void call_between_launches(size_t thread) {
 RH_TEST(host_functions_keep_their_places_among_launches_however_soon_they_come) {
     test_run_threads(call_between_launches, 1);
     test_run_threads(call_between_launches, 4);
+}
+
+static void do_nothing(void *unused) {
+    (void)unused;
+}
+
+// After these, a GPU's stream expects its next host function soon.
+static hipStream_t stream_after_prompt_calls(void) {
+    hipStream_t stream = test_stream_create(hipStreamNonBlocking);
+    for (int round = 0; round < 20; round++) {
+        HIP_OK(hipLaunchHostFunc(stream, do_nothing, NULL));
+        HIP_OK(hipStreamSynchronize(stream));
+    }
+    return stream;
+}
+
+static long naps_while_asleep(void) {
+    struct rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
+    test_sleep_ms(200);
+    getrusage(RUSAGE_SELF, &after);
+    return after.ru_nvcsw - before.ru_nvcsw;
+}
+
+RH_TEST_ALONE(a_host_function_that_is_long_in_coming_wakes_few_threads) {
+    hipStream_t stream = stream_after_prompt_calls();
+    test_gate *gate = test_stall(stream);
+    HIP_OK(hipLaunchHostFunc(stream, do_nothing, NULL));
+    RH_AWAIT(naps_while_asleep() < 100, "its threads keep waking");
+    test_release(gate);
+    HIP_OK(hipStreamSynchronize(stream));
+}
+
+static hipStream_t healthy_stream;
+static test_gate *healthy_gate;
+
+static void wait_or_fault(size_t thread) {
+    if (thread == 0) {
+        (void)hipStreamSynchronize(healthy_stream); // It may or may not learn of the fault.
+        return;
+    }
+    test_sleep_ms(50);
+    HIP_OK(hipSetDevice(1));
+    (void)test_launch_store(NULL, 1, NULL); // It may have faulted by the time it returns.
+    HIP_EXPECT(hipDeviceSynchronize(), hipErrorIllegalAddress);
+    test_sleep_ms(50);
+    test_release(healthy_gate);
+}
+
+RH_TEST_ALONE(a_wait_for_a_host_function_ends_though_another_device_faults) {
+    test_need_two_devices();
+    healthy_stream = stream_after_prompt_calls();
+    healthy_gate = test_stall(healthy_stream);
+    HIP_OK(hipLaunchHostFunc(healthy_stream, do_nothing, NULL));
+    test_run_threads(wait_or_fault, 2);
 }
 
 RH_TEST(among_thousands_of_kernels_each_is_found_until_its_binary_goes) {

@@ -17,8 +17,11 @@
 
 // The driver's way takes 10 to 100 us, the longer the wait has been. Past this, that hardly shows.
 #define SOON (4 * RH_MILLISECOND)
-// Then it naps, which adds some 40 us.
+// Then it naps, which adds some 40 us,
 #define POLL_SPIN (200 * RH_MICROSECOND)
+// and ever longer, since a call that was expected soon may take hours.
+#define WAIT_PER_NAP 64
+#define LONGEST_NAP (10 * RH_MILLISECOND)
 
 typedef struct rh_cuda_gate {
     _Atomic uint32_t arrived, done; // The numbers of calls.
@@ -72,17 +75,20 @@ static host_call *take_polled(gate *own) {
     return next;
 }
 
+// It outlasts a fault, which may be another GPU's: a thread may be waiting for this stream still.
+static void await_turn(const host_call *call) {
+    const uint64_t start = rh_now();
+    for (rh_spin spin = {.nanoseconds = POLL_SPIN}; call->gate->arrived != call->number;)
+        if (!rh_spin_again(&spin))
+            rh_nap(rh_min((rh_now() - start) / WAIT_PER_NAP, LONGEST_NAP));
+}
+
 // It calls no driver, whose locks may be held by a thread that waits for the stream.
 static void poll(rh_task *task) {
     gate *own = RH_CONTAINER(task, gate, poller);
     for (host_call *next; (next = take_polled(own)) != NULL;) {
-        rh_spin spin = {.nanoseconds = POLL_SPIN};
-        while (own->arrived != next->number && rh_fault() == RH_OK)
-            rh_spin_or_nap(&spin);
-        if (own->arrived == next->number)
-            run_call(&next->task);
-        else
-            free(next);
+        await_turn(next);
+        run_call(&next->task);
     }
 }
 
@@ -157,13 +163,14 @@ rh_status rh_cuda_call(rh_queue *queue, rh_call call) {
     host_call *made = malloc(sizeof *made);
     if (made == NULL)
         return rh_out_of_records();
-    *made = (host_call){{.run = run_call}, call, own, own->queued + 1, rh_now()};
+    // A call that fails uses its number up too, since the stream may yet write that.
+    *made = (host_call){{.run = run_call}, call, own, ++own->queued, rh_now()};
     rh_status status = announce(queue->stream, made);
     if (status != RH_OK) {
         free(made);
         return status;
     }
-    status = RH_CUDA(cuStreamWaitValue32_v2, queue->stream, (void *)&own->done, ++own->queued,
+    status = RH_CUDA(cuStreamWaitValue32_v2, queue->stream, (void *)&own->done, own->queued,
                      CU_STREAM_WAIT_VALUE_GEQ);
     // The stream would no longer wait for the call. But it will run, and a failure here would make
     // the caller free its argument: so the next call reports the fault.
