@@ -146,7 +146,8 @@ static rh_status find_or_record_locked(rh_lane *lane, rh_ticket ticket, rh_check
         return status;
     }
     (*out)->ticket = lane->submitted;
-    (*out)->is_kept = false;
+    // Otherwise memory that waits for the lane would not come back while it is only followed.
+    (*out)->is_kept = !rh_list_empty(&lane->deferred);
     atomic_store_explicit(&lane->marked, (*out)->ticket, memory_order_relaxed);
     rh_list_append(&lane->checkpoints, &(*out)->link);
     lane->unchecked_staged_bytes = 0;
@@ -231,7 +232,7 @@ rh_status rh_lane_follow_unasked(rh_lane *lane, rh_lane *other, rh_ticket ticket
     return status;
 }
 
-// Work that nobody has asked about is seldom done.
+// Work that has no checkpoint yet is seldom done, so it is not worth asking about.
 rh_status rh_lane_follow(rh_lane *lane, rh_lane *other, rh_ticket ticket) {
     const rh_status status = other->marked >= ticket ? rh_lane_peek(other, ticket) : RH_NOT_READY;
     return status == RH_NOT_READY ? rh_lane_follow_unasked(lane, other, ticket) : status;

@@ -144,6 +144,24 @@ RH_TEST(memory_registered_early_is_copied_without_waiting) {
     test_buffer_destroy(host);
 }
 
+// Together they are more than a stalled stream may hold, and the program never waits by a call.
+RH_TEST(uploads_that_are_done_hold_up_no_later_one) {
+    const test_buffer host = test_buffer_create(TEST_PAGEABLE, MIB / 2);
+    const test_buffer device = test_buffer_create(TEST_DEVICE, host.size);
+    hipStream_t stream = test_stream_create(hipStreamDefault);
+    const dim3 one = {1, 1, 1};
+    for (int round = 0; round < 150; round++) {
+        test_gate *gate = test_stall(stream);
+        HIP_OK(test_launch_nothing(one, one, 0, NULL));
+        HIP_OK(hipMemcpyAsync(device.bytes, host.bytes, host.size, hipMemcpyDefault, stream));
+        test_release(gate);
+        RH_AWAIT(test_has_passed(gate), "round %d stopped", round);
+    }
+    HIP_OK(hipStreamDestroy(stream));
+    test_buffer_destroy(device);
+    test_buffer_destroy(host);
+}
+
 RH_TEST(fills_block_as_their_target_says) {
     static const struct {
         test_kind kind;

@@ -55,6 +55,10 @@ typedef struct {
     char params[];
 } launch_entry;
 
+_Static_assert(sizeof(launch_entry) + RH_MAX_PARAM_BYTES + sizeof(rh_page_end) <=
+                   RH_TAPE_PAGE_BYTES,
+               "a page must hold the largest launch");
+
 typedef struct {
     entry entry;
     rh_cpu_point *point;
@@ -265,7 +269,7 @@ static inline void *reserve(rh_queue *queue, size_t bytes) {
     return rh_tape_reserve(&queue->tape, bytes);
 }
 
-// If there is no thread to be had, the queue's one entry goes.
+// If there is no thread to be had, the queue's one entry is taken back.
 __attribute__((noinline)) static rh_status start_thread(rh_queue *queue, entry *only) {
     running_queues++;
     const rh_status status = rh_task_post(&queue->task);
@@ -353,7 +357,8 @@ static rh_status append(rh_queue *queue, const rh_command *command, rh_cpu_point
     const rh_status status = publish(queue, &work->entry);
     if (status == RH_OK || command->type != RH_COMMAND_RECORD)
         return status;
-    finish(command, point); // The queue has run dry meanwhile, and others may wait for the point.
+    // It needed a thread, so all before it is done. Others may be waiting for the point already.
+    finish(command, point);
     return RH_OK;
 }
 
