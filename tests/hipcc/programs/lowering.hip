@@ -133,6 +133,37 @@ template <typename T> static void check_small_elements() {
     OK(hipHostFree(table));
 }
 
+// Indices that are consecutive in most groups, but not where some lanes choose otherwise.
+__global__ void follow_edges(int *out, const int *in, int count, long long divisor) {
+    const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+    if (i % 100 == 64)
+        return;
+    int marching = i;
+    for (int round = 0; round < count / 100; round++)
+        if (in[marching] < 150)
+            marching += 50;
+    const long long large = i < 200 ? i : i * -(1LL << 33);
+    out[i] = in[i == 0 ? count - 1 : i - 1] + 2 * in[i + (i < count - 1)] + 3 * in[marching] +
+             static_cast<int>((large / divisor + large % (divisor + i)) % 1000);
+}
+
+static void check_edges() {
+    constexpr int count = 320;
+    int *in = nullptr;
+    OK(hipHostMalloc(&in, count * sizeof *in));
+    for (int i = 0; i < count; i++)
+        in[i] = i;
+    const auto found = run(follow_edges, 5, 64, count, in, count, 7LL);
+    for (int i = 0; i < count; i++) {
+        const long long large = i < 200 ? i : i * -(1LL << 33);
+        const int expected = (i + count - 1) % count + 2 * std::min(i + 1, count - 1) +
+                             3 * (i < 150 ? 150 + i % 50 : i) +
+                             static_cast<int>((large / 7 + large % (7 + i)) % 1000);
+        EXPECT(found[i] == (i % 100 == 64 ? 0 : expected));
+    }
+    OK(hipHostFree(in));
+}
+
 static void check_block_totals() {
     check_each_warp<256, int, false>();
     check_each_warp<192, double, false>();
@@ -511,6 +542,7 @@ int main() {
     check_lockstep();
     check_idle_threads();
     check_block_totals();
+    check_edges();
     check_small_elements<signed char>();
     check_small_elements<short>();
     EXPECT(run(change_type, 1, 256, 256, 2.0F, 7) == std::vector<int>(256, 0x40000000));

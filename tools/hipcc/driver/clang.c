@@ -131,9 +131,10 @@ list clang_for_link(const options *chosen) {
             return command;
     if (chosen->lowering.address_sanitizer)
         add_host_hooks(&command);
-    // Before GCC 13, libgcc cannot round to __bf16. Clang's library is an optional package.
+    // libgcc converts halves five times more slowly, and before GCC 13 cannot round to __bf16.
+    // Clang's library is an optional package.
     if (access(CLANG_BUILTINS, R_OK) == 0)
-        LIST_ADD(&command, "-lgcc", CLANG_BUILTINS);
+        list_add(&command, CLANG_BUILTINS);
     // The second place is for a machine that has only the runtime's package.
     LIST_ADD(&command, "-Xlinker", "-rpath", "-Xlinker",
              text_format("%s:/opt/rosehip/lib", tree_path("lib")), "-lamdhip64");

@@ -328,16 +328,20 @@ static bool is_source(const analysis *self, LLVMValueRef value) {
     return self->sources.varies != NULL && self->sources.varies(value);
 }
 
+static shape of_incoming(const analysis *self, LLVMValueRef phi) {
+    shape result = unknown;
+    for (unsigned i = 0; i < ir_operand_count(phi); i++)
+        if (!LLVMIsUndef(LLVMGetOperand(phi, i)))
+            result = merge(result, operand_shape(self, phi, i));
+    return result.kind == SHAPE_UNKNOWN ? varying : result;
+}
+
 static shape of_instruction(const analysis *self, LLVMValueRef instruction, size_t position) {
     if (is_source(self, instruction))
         return varying;
-    shape result = unknown;
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMPHI:
-        for (unsigned i = 0; i < ir_operand_count(instruction); i++)
-            if (!LLVMIsUndef(LLVMGetOperand(instruction, i)))
-                result = merge(result, operand_shape(self, instruction, i));
-        return self->flow.blocks[position].joins || result.kind == SHAPE_UNKNOWN ? varying : result;
+        return self->flow.blocks[position].joins ? varying : of_incoming(self, instruction);
     case LLVMAlloca:
         return map_has(&self->sources.whole_locals, instruction)
                    ? uniform
@@ -387,6 +391,52 @@ static unsigned zeros_of(const analysis *self, LLVMValueRef instruction) {
     }
 }
 
+static bool is_choice_of_uniforms(const analysis *self, LLVMValueRef value) {
+    if (LLVMIsASelectInst(value))
+        return shapes_is_uniform(self, LLVMGetOperand(value, 1)) &&
+               shapes_is_uniform(self, LLVMGetOperand(value, 2));
+    return LLVMIsACastInst(value) && LLVMTypeOf(LLVMGetOperand(value, 0)) == LLVMInt1Type();
+}
+
+// An index that is treated otherwise at the edge of the data is linear in all other groups. Gives
+// the stride that it has there, or 0.
+static int64_t guess_stride(const analysis *self, LLVMValueRef instruction) {
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (self->sources.lanes == 0 ||
+        (type != LLVMInt32Type() && type != LLVMInt64Type() && type != ir_pointer_type()))
+        return 0;
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (opcode == LLVMPHI)
+        return of_incoming(self, instruction).stride;
+    if (opcode == LLVMSelect) {
+        const shape a = operand_shape(self, instruction, 1);
+        const shape b = operand_shape(self, instruction, 2);
+        if (a.kind == SHAPE_VARYING || b.kind == SHAPE_VARYING)
+            return 0;
+        return a.stride > b.stride ? a.stride : b.stride;
+    }
+    for (unsigned i = 0; i < (opcode == LLVMAdd ? 2U : opcode == LLVMSub); i++)
+        if (is_choice_of_uniforms(self, LLVMGetOperand(instruction, 1 - i)))
+            return operand_shape(self, instruction, i).stride;
+    return 0;
+}
+
+bool shapes_is_guess(const analysis *self, LLVMValueRef instruction) {
+    return map_has(&self->guesses, instruction) &&
+           shapes_of(self, instruction).kind == SHAPE_GUARDED;
+}
+
+static shape examine(analysis *self, LLVMValueRef instruction, size_t position) {
+    shape found = of_instruction(self, instruction, position);
+    const int64_t stride = found.kind == SHAPE_VARYING ? guess_stride(self, instruction) : 0;
+    if (stride == 0) {
+        found.zeros = zeros_of(self, instruction);
+        return found;
+    }
+    map_add(&self->guesses, instruction);
+    return (shape){SHAPE_GUARDED, stride, 0};
+}
+
 static bool update_block(analysis *self, const ordered_block *place) {
     bool changed = false;
     EACH_IN_BLOCK (instruction, place->block) {
@@ -395,8 +445,9 @@ static bool update_block(analysis *self, const ordered_block *place) {
         if (!map_has(&self->shapes, instruction))
             map_put(&self->shapes, instruction, memcpy(NEW(shape, 1), &unknown, sizeof unknown));
         shape *known = map_get(&self->shapes, instruction);
-        shape now = merge(*known, of_instruction(self, instruction, place->position));
-        now.zeros = (unsigned)rh_min(known->zeros, zeros_of(self, instruction));
+        const shape found = examine(self, instruction, place->position);
+        shape now = merge(*known, found);
+        now.zeros = (unsigned)rh_min(known->zeros, found.zeros);
         changed |= now.kind != known->kind || now.zeros != known->zeros;
         *known = now;
     }

@@ -40,6 +40,7 @@ typedef struct {
     block_order order;
     frontier flow;
     map shapes;
+    map guesses;
 } analysis;
 
 analysis *shapes_analyse(LLVMValueRef function, shape_sources sources);
@@ -57,7 +58,9 @@ bool shapes_rises_with_counter(const analysis *self, LLVMValueRef value);
 void shapes_mark_small(LLVMValueRef instruction);
 bool shapes_is_marked_small(LLVMValueRef value);
 bool shapes_has_uniform_operands(const analysis *self, LLVMValueRef instruction);
-// For an instruction that is linear or guarded, and is neither a phi nor an access.
+// Whether it is guarded only because its lanes likely all chose alike, which its vector must tell.
+bool shapes_is_guess(const analysis *self, LLVMValueRef instruction);
+// For an instruction that is linear or guarded, and is neither a guess, a phi nor an access.
 linear_rule shapes_rule(const analysis *self, LLVMValueRef instruction);
 // For RULE_CLAMP, the operand that comes through.
 unsigned shapes_clamped_operand(const analysis *self, LLVMValueRef call);

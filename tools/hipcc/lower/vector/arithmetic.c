@@ -11,14 +11,11 @@ static LLVMValueRef operand_vector(widener *self, LLVMValueRef instruction, unsi
 }
 
 // x86 has no vector division of integers.
-static LLVMValueRef build_division(widener *self, LLVMValueRef instruction, LLVMOpcode opcode) {
-    if (LLVMGetIntTypeWidth(LLVMTypeOf(instruction)) > EXACT_DIVISION_BITS)
-        return serial_run(self, instruction, NULL);
+static LLVMValueRef divide_as_reals(widener *self, LLVMOpcode opcode, LLVMValueRef a,
+                                    LLVMValueRef b) {
     const bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
     LLVMTypeRef reals = values_wide_type(self, LLVMDoubleType());
     const LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    LLVMValueRef a = operand_vector(self, instruction, 0);
-    LLVMValueRef b = operand_vector(self, instruction, 1);
     LLVMValueRef ratio = LLVMBuildFDiv(builder, LLVMBuildCast(builder, to_real, a, reals, ""),
                                        LLVMBuildCast(builder, to_real, b, reals, ""), "");
     LLVMValueRef quotient =
@@ -28,13 +25,45 @@ static LLVMValueRef build_division(widener *self, LLVMValueRef instruction, LLVM
     return LLVMBuildSub(builder, a, LLVMBuildMul(builder, quotient, b, ""), "");
 }
 
+// Operands of 64 bits are mostly indices, which would fit in 31.
+static LLVMValueRef divide_wide(widener *self, LLVMValueRef instruction, LLVMValueRef a,
+                                LLVMValueRef b) {
+    LLVMValueRef limit =
+        values_splat(self, LLVMConstInt(LLVMTypeOf(instruction), INT32_MAX, false));
+    LLVMValueRef large =
+        LLVMBuildICmp(builder, LLVMIntUGT, LLVMBuildOr(builder, a, b, ""), limit, "");
+    LLVMBasicBlockRef arms[] = {ir_new_block(self->step), ir_new_block(self->step)};
+    LLVMBasicBlockRef after = ir_new_block(self->step);
+    ir_expect(LLVMBuildCondBr(
+        builder, LLVMBuildIsNull(builder, values_active_where(self, large), ""), arms[0], arms[1]));
+    LLVMPositionBuilderAtEnd(builder, arms[0]);
+    LLVMTypeRef words = values_wide_type(self, LLVMInt32Type());
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    LLVMValueRef narrow = divide_as_reals(
+        self, opcode == LLVMSDiv || opcode == LLVMUDiv ? LLVMSDiv : LLVMSRem,
+        LLVMBuildTrunc(builder, a, words, ""), LLVMBuildTrunc(builder, b, words, ""));
+    LLVMValueRef results[] = {LLVMBuildZExt(builder, narrow, LLVMTypeOf(a), ""), NULL};
+    LLVMBuildBr(builder, after);
+    LLVMPositionBuilderAtEnd(builder, arms[1]);
+    results[1] = serial_run(self, instruction, NULL);
+    arms[1] = LLVMGetInsertBlock(builder);
+    LLVMBuildBr(builder, after);
+    LLVMPositionBuilderAtEnd(builder, after);
+    LLVMValueRef result = LLVMBuildPhi(builder, LLVMTypeOf(a), "");
+    LLVMAddIncoming(result, results, arms, 2);
+    return result;
+}
+
 static LLVMValueRef build_binary(widener *self, LLVMValueRef instruction, LLVMOpcode opcode) {
     if (opcode == LLVMFRem)
         return serial_run(self, instruction, NULL);
-    if (ir_is_division(opcode) && !LLVMIsAConstantInt(LLVMGetOperand(instruction, 1)))
-        return build_division(self, instruction, opcode);
-    return LLVMBuildBinOp(builder, opcode, operand_vector(self, instruction, 0),
-                          operand_vector(self, instruction, 1), "");
+    LLVMValueRef a = operand_vector(self, instruction, 0);
+    LLVMValueRef b = operand_vector(self, instruction, 1);
+    if (!ir_is_division(opcode) || LLVMIsAConstantInt(LLVMGetOperand(instruction, 1)))
+        return LLVMBuildBinOp(builder, opcode, a, b, "");
+    return LLVMGetIntTypeWidth(LLVMTypeOf(instruction)) > EXACT_DIVISION_BITS
+               ? divide_wide(self, instruction, a, b)
+               : divide_as_reals(self, opcode, a, b);
 }
 
 // Uniform operands stay scalar, which is the form that x86's gathers take.
@@ -112,6 +141,11 @@ static bool is_seldom_needed(const widener *self, LLVMValueRef instruction) {
 }
 
 void arithmetic_widen(widener *self, LLVMValueRef instruction) {
+    if (shapes_is_guess(self->facts, instruction)) {
+        values_define(self, instruction,
+                      linear_check(self, instruction, arithmetic_vector(self, instruction)));
+        return;
+    }
     wide result = {0};
     if (values_has_part(self, instruction, PART_BASE))
         result = linear_build(self, instruction);

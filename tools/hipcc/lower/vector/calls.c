@@ -100,10 +100,10 @@ static void build_stop(widener *self, const char *name) {
     LLVMPositionBuilderAtEnd(builder, resumed);
 }
 
-// One for each cache line, if the lanes cover few. A guard that fails does no harm here.
+// One for each cache line, if the lanes leave out none. A guard that fails does no harm here.
 static void build_prefetch(widener *self, LLVMValueRef call) {
     const shape place = shapes_of(self->facts, LLVMGetOperand(call, 0));
-    if (place.kind == SHAPE_VARYING || place.stride < 0 || place.stride > RH_CACHE_LINE / 4)
+    if (place.kind == SHAPE_VARYING || place.stride < 0 || place.stride > RH_CACHE_LINE)
         return;
     for (int64_t offset = 0; offset <= place.stride * (self->lanes - 1); offset += RH_CACHE_LINE) {
         LLVMValueRef address =

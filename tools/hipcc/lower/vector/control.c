@@ -66,7 +66,8 @@ static wide variables_of(controller *self, LLVMValueRef phi, size_t position) {
     variables = NEW(wide, 1);
     map_put(&self->incoming, phi, variables);
     for (part which = 0; which < PART_COUNT; which++)
-        if (values_has_part(self->out, phi, which))
+        if (shapes_is_guess(self->out->facts, phi) ? which == PART_VECTOR
+                                                   : values_has_part(self->out, phi, which))
             variables->parts[which] =
                 add_variable(self, values_part_type(self->out, phi, which), position);
     return *variables;
@@ -213,6 +214,8 @@ static void widen_phi(controller *self, LLVMValueRef phi) {
         if (variables.parts[which] != NULL)
             result.parts[which] = LLVMBuildLoad2(builder, values_part_type(self->out, phi, which),
                                                  variables.parts[which], "");
+    if (shapes_is_guess(self->out->facts, phi))
+        result = linear_check(self->out, phi, result.parts[PART_VECTOR]);
     values_define(self->out, phi, result);
 }
 

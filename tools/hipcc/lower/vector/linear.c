@@ -136,6 +136,19 @@ wide linear_build(widener *self, LLVMValueRef instruction) {
     return result;
 }
 
+wide linear_check(widener *self, LLVMValueRef guess, LLVMValueRef vector) {
+    const int64_t stride = shapes_of(self->facts, guess).stride;
+    vector = LLVMBuildFreeze(builder, vector, "");
+    LLVMValueRef lane = INTRINSIC(self, "llvm.cttz", LLVMInt64Type(),
+                                  LLVMBuildZExtOrBitCast(builder, self->mask, LLVMInt64Type(), ""),
+                                  LLVMConstAllOnes(LLVMInt1Type()));
+    LLVMValueRef base = values_advance(LLVMBuildExtractElement(builder, vector, lane, ""),
+                                       LLVMBuildMul(builder, lane, ir_i64((uint64_t)-stride), ""));
+    LLVMValueRef strays =
+        LLVMBuildICmp(builder, LLVMIntNE, vector, values_spread(self, base, stride), "");
+    return (wide){{base, vector, LLVMBuildIsNull(builder, values_active_where(self, strays), "")}};
+}
+
 static certainty certain(LLVMValueRef here, bool lasts) {
     return (certainty){here, lasts ? here : LLVMConstNull(LLVMInt1Type())};
 }

@@ -91,10 +91,24 @@ static LLVMValueRef without_small_offset(LLVMValueRef address) {
     return is_near ? LLVMGetOperand(address, 0) : address;
 }
 
+// So do the fields of one record. Returns whether this is the first of them.
+static bool add_place(map *fetched, LLVMValueRef address) {
+    address = without_small_offset(address);
+    if (!LLVMIsAGetElementPtrInst(address) || ir_operand_count(address) < 3 ||
+        LLVMGetTypeKind(LLVMGetGEPSourceElementType(address)) != LLVMStructTypeKind)
+        return map_add(fetched, address);
+    EACH (LLVMValueRef, earlier, &fetched->keys)
+        if (LLVMIsAGetElementPtrInst(earlier) &&
+            LLVMGetOperand(earlier, 0) == LLVMGetOperand(address, 0) &&
+            LLVMGetOperand(earlier, 1) == LLVMGetOperand(address, 1))
+            return false;
+    return map_add(fetched, address);
+}
+
 static void fetch_ahead(future when, cache_level cache, LLVMBasicBlockRef block, map *fetched) {
     EACH_IN_BLOCK (instruction, block) {
         LLVMValueRef address = ir_address_of(instruction);
-        if (address == NULL || !map_add(fetched, without_small_offset(address)))
+        if (address == NULL || !add_place(fetched, address))
             continue;
         ir_build_before(instruction);
         LLVMValueRef later = build_ahead(when, address, 0);

@@ -145,7 +145,7 @@ LLVMValueRef values_advance(LLVMValueRef base, LLVMValueRef distance) {
                         LLVMBuildIntCast2(builder, distance, LLVMTypeOf(base), true, ""), "");
 }
 
-static LLVMValueRef spread(const widener *self, LLVMValueRef base, int64_t stride) {
+LLVMValueRef values_spread(const widener *self, LLVMValueRef base, int64_t stride) {
     if (stride == 0)
         return values_splat(self, base);
     LLVMValueRef distances[RH_MAX_WARP_LANES];
@@ -161,8 +161,8 @@ LLVMValueRef values_get(widener *self, LLVMValueRef value, part which) {
         return LLVMGetUndef(values_wide_type(self, LLVMTypeOf(value)));
     if (!values_has_part(self, value, which))
         return which == PART_GUARD ? LLVMConstAllOnes(LLVMInt1Type())
-                                   : spread(self, values_get(self, value, PART_BASE),
-                                            shapes_of(self->facts, value).stride);
+                                   : values_spread(self, values_get(self, value, PART_BASE),
+                                                   shapes_of(self->facts, value).stride);
     if (LLVMIsAArgument(value))
         return parameter_base(self, value);
     if (!LLVMIsAInstruction(value))

@@ -79,6 +79,8 @@ LLVMValueRef values_vector(widener *self, LLVMValueRef value);
 LLVMValueRef values_natural(widener *self, LLVMValueRef value);
 LLVMValueRef values_splat(const widener *self, LLVMValueRef scalar);
 LLVMValueRef values_advance(LLVMValueRef base, LLVMValueRef distance);
+// Lane i has the base plus i times the stride.
+LLVMValueRef values_spread(const widener *self, LLVMValueRef base, int64_t stride);
 // The mask as a vector.
 LLVMValueRef values_active(const widener *self);
 // Element i is that of lane `lanes[i]`, or false where that is not a lane.
@@ -111,6 +113,8 @@ LLVMValueRef arithmetic_vector(widener *self, LLVMValueRef instruction);
 
 // linear.c: the base and guard of such an instruction.
 wide linear_build(widener *self, LLVMValueRef instruction);
+// All parts of a guess, from its vector.
+wide linear_check(widener *self, LLVMValueRef guess, LLVMValueRef vector);
 // Whether a condition is sure to hold in all lanes, or in none, judged by the first and the last.
 // All are NULL for a condition that cannot be judged so.
 typedef struct {
