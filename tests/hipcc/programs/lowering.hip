@@ -164,6 +164,25 @@ static void check_edges() {
     OK(hipHostFree(in));
 }
 
+// Records from anywhere, and to anywhere.
+__global__ void move_records(int4 *out, int count) {
+    __shared__ int4 records[96];
+    const int t = static_cast<int>(threadIdx.x);
+    records[t ^ 5] = make_int4(t, 2 * t, 3 * t, 4 * t);
+    __syncthreads();
+    const int4 found = records[t * 7 % count];
+    if (t % 3 != 0)
+        out[t * 5 % count] = make_int4(found.w, found.z, found.y, found.x);
+}
+
+static void check_records() {
+    const auto moved = run(move_records, 1, 96, 96, 96);
+    for (int t = 0; t < 96; t++) {
+        const int from = t % 3 != 0 ? t * 7 % 96 ^ 5 : 0;
+        EXPECT(moved[t * 5 % 96] == make_int4(4 * from, 3 * from, 2 * from, from));
+    }
+}
+
 static void check_block_totals() {
     check_each_warp<256, int, false>();
     check_each_warp<192, double, false>();
@@ -358,6 +377,36 @@ __global__ void keep_local_arrays(int *out, int count) {
     out[threadIdx.x] = local[threadIdx.x % count] + local[count - 1];
 }
 
+// Arrays that only some lanes fill or copy, while the others keep theirs.
+__global__ void refill_local_arrays(int *out, int count) {
+    const int t = static_cast<int>(threadIdx.x);
+    if (t % 5 == 4)
+        return;
+    int counts[100] = {};
+    int4 copied[3];
+    int *words = &copied[0].x;
+    for (int i = 0; i < count; i++)
+        words[i] = t + i;
+    for (int round = 0; round < count; round++) {
+        counts[(t + round) % 100]++;
+        if (round == t % 3)
+            memset(&copied[1], 1, sizeof *copied);
+        if (round == t % 7 && t % 2 == 0)
+            memcpy(&copied[2], &copied[0], sizeof *copied);
+    }
+    out[t] = counts[t % count] + words[t % count];
+}
+
+static void check_local_arrays() {
+    EXPECT(run(keep_local_arrays, 1, 70, 70, 9)[69] == 69 * (6 + 8));
+    const auto found = run(refill_local_arrays, 1, 64, 64, 12);
+    for (int t = 0; t < 64; t++) {
+        const int i = t % 12;
+        const int word = i / 4 == 1 ? 0x01010101 : t + (i >= 8 && t % 2 == 0 ? i - 8 : i);
+        EXPECT(found[t] == (t % 5 == 4 ? 0 : (t < 12) + word));
+    }
+}
+
 // Threads claim ranges of different lengths from one counter, and mark each place that they got.
 __global__ void claim_places(int *out) {
     if (threadIdx.x % 3 == 0)
@@ -542,6 +591,7 @@ int main() {
     check_lockstep();
     check_idle_threads();
     check_block_totals();
+    check_records();
     check_edges();
     check_small_elements<signed char>();
     check_small_elements<short>();
@@ -560,6 +610,6 @@ int main() {
                           char{5}, __int128{3} << 100);
     EXPECT(read[6] == 40 && read[7] == sizeof(Mixed) * 100 + offsetof(Mixed, flag));
     EXPECT(run(divide_badly, 1, 32, 65, 0, -1)[64] == -7);
-    EXPECT(run(keep_local_arrays, 1, 70, 70, 9)[69] == 69 * (6 + 8));
+    check_local_arrays();
     check_wrapping_index();
 }

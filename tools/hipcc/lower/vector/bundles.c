@@ -70,6 +70,10 @@ uint64_t bundles_element_size(LLVMValueRef access) {
     return fills && plain && size <= sizeof(uint64_t) ? size : 0;
 }
 
+bool bundles_beat_gathers(const bundle *what) {
+    return what->count >= (LLVMIsAStoreInst(what->accesses[0]) ? 2U : 4U);
+}
+
 // A bundle while it grows. Places count fields from that of the first access.
 typedef struct {
     bundle *made;
@@ -92,8 +96,9 @@ static bool find_place(const draft *self, LLVMValueRef access, int64_t *out) {
 // Keeps the accesses in the order of their places.
 static void try_add(draft *self, LLVMValueRef access, int64_t place) {
     bundle *made = self->made;
+    const int64_t length = made->spacing != 0 ? made->spacing : BUNDLE_MAX_FIELDS;
     for (unsigned i = 0; i < made->count; i++)
-        if (self->places[i] == place || llabs(self->places[i] - place) >= made->spacing)
+        if (self->places[i] == place || llabs(self->places[i] - place) >= length)
             return;
     unsigned i = made->count++;
     for (; i > 0 && self->places[i - 1] > place; i--) {
@@ -165,21 +170,22 @@ static void try_bundle(const analysis *facts, LLVMValueRef first, map *found) {
         return;
     const shape place = shapes_of(facts, ir_address_of(first));
     const uint64_t stride = (uint64_t)llabs(place.stride);
-    if (place.kind == SHAPE_VARYING || stride == 0 || stride % size != 0 ||
-        stride / size > BUNDLE_MAX_FIELDS)
+    if (place.kind != SHAPE_VARYING && stride == 0)
         return;
+    const bool is_spaced = stride % size == 0 && stride / size <= BUNDLE_MAX_FIELDS;
     draft self = {.made = NEW(bundle, 1), .start = take_apart(ir_address_of(first))};
     bundle *made = self.made;
     *made = (bundle){.size = size,
-                     .spacing = (unsigned)(stride / size),
+                     .spacing = is_spaced ? (unsigned)(stride / size) : 0,
                      .descends = place.stride < 0,
                      .grain = grain_of(facts, &self.start),
                      .offset = self.start.offset,
                      .count = 1,
                      .accesses = {first}};
-    if (made->spacing > 1 && !LLVMGetVolatile(first))
+    if (made->spacing != 1 && !LLVMGetVolatile(first))
         gather_company(&self, first, found);
-    if (made->spacing > MAX_SPACING_A_FIELD * made->count)
+    if (made->spacing == 0 ? !bundles_beat_gathers(made)
+                           : made->spacing > MAX_SPACING_A_FIELD * made->count)
         return;
     if (made->count > 1)
         move_together(&self, first);

@@ -13,6 +13,9 @@
 // A block with a loop of its own takes longer than that.
 #define LOOPING_BLOCKS_AHEAD 1
 
+// What a kernel with more accesses fetched would leave the cache before its use.
+#define MAX_FETCHES 48
+
 // As LLVM numbers them. What a loop touches seldom fits in the first.
 typedef enum { SECOND_LEVEL = 2, FIRST_LEVEL } cache_level;
 
@@ -105,15 +108,22 @@ static bool add_place(map *fetched, LLVMValueRef address) {
     return map_add(fetched, address);
 }
 
-static void fetch_ahead(future when, cache_level cache, LLVMBasicBlockRef block, map *fetched) {
+typedef struct {
+    map places;
+    unsigned count; // Of those that move.
+} fetches;
+
+static void fetch_ahead(future when, cache_level cache, LLVMBasicBlockRef block, fetches *made) {
     EACH_IN_BLOCK (instruction, block) {
         LLVMValueRef address = ir_address_of(instruction);
-        if (address == NULL || !add_place(fetched, address))
+        if (address == NULL || made->count == MAX_FETCHES || !add_place(&made->places, address))
             continue;
         ir_build_before(instruction);
         LLVMValueRef later = build_ahead(when, address, 0);
-        if (later != address && ir_space(later) == SPACE_GENERIC)
-            IR_CALL("llvm.prefetch.p0", LLVMVoidType(), later, ir_i32(0), ir_i32(cache), ir_i32(1));
+        if (later == address || ir_space(later) != SPACE_GENERIC)
+            continue;
+        IR_CALL("llvm.prefetch.p0", LLVMVoidType(), later, ir_i32(0), ir_i32(cache), ir_i32(1));
+        made->count++;
     }
 }
 
@@ -147,7 +157,7 @@ static bool may_hold_lock(const block_order *order, const ordered_block *header)
 
 void locality_improve(LLVMValueRef flat) {
     const block_order order = order_blocks(flat);
-    map fetched = {0};
+    fetches fetched = {0};
     EACH (const ordered_block *, place, &order.blocks.values) {
         if (place->loop == NO_LOOP) {
             fetch_ahead((future){NULL, ir_i32(1), STEPS_AHEAD}, FIRST_LEVEL, place->block,

@@ -94,6 +94,10 @@ static LLVMValueRef scatter_or_gather(widener *self, LLVMValueRef instruction, u
 }
 
 static void scattered(widener *self, const access *what, wide *results) {
+    if (bundles_beat_gathers(what->group)) {
+        serial_run_bundle(self, what->group, results);
+        return;
+    }
     for (unsigned i = 0; i < what->group->count; i++)
         results[i].parts[PART_VECTOR] =
             scatter_or_gather(self, what->group->accesses[i], what->group->size);

@@ -143,12 +143,31 @@ static LLVMValueRef load_results(widener *self, LLVMTypeRef type, size_t room) {
     return result;
 }
 
-static void run_lane(widener *self, LLVMValueRef instruction, lane_fn *build, const map *rooms,
-                     LLVMValueRef lane) {
-    LLVMValueRef *operands = operands_in_lane(self, instruction, rooms, lane);
-    LLVMValueRef result = (build != NULL ? build : serial_copy)(self, instruction, operands);
-    if (LLVMGetFirstUse(instruction) != NULL)
-        save_result(self, result, rooms->keys.count, lane);
+// What each lane does. Only a lone instruction may have a structure for its result.
+typedef struct {
+    const LLVMValueRef *instructions;
+    unsigned count;
+    lane_fn *build;
+    map rooms; // From each operand that passes through memory to its place there.
+} errand;
+
+static errand begin_errand(widener *self, const LLVMValueRef *instructions, unsigned count,
+                           lane_fn *build) {
+    errand made = {
+        .instructions = instructions, .count = count, .build = build != NULL ? build : serial_copy};
+    for (unsigned i = 0; i < count; i++)
+        save_operands(self, instructions[i], instructions[i], &made.rooms);
+    return made;
+}
+
+static void run_lane(widener *self, const errand *work, LLVMValueRef lane) {
+    for (unsigned i = 0; i < work->count; i++) {
+        LLVMValueRef instruction = work->instructions[i];
+        LLVMValueRef result =
+            work->build(self, instruction, operands_in_lane(self, instruction, &work->rooms, lane));
+        if (LLVMGetFirstUse(instruction) != NULL)
+            save_result(self, result, work->rooms.keys.count + i, lane);
+    }
 }
 
 // A loop's body starts with the counter that this gives, and ends once the next is `last`.
@@ -170,39 +189,48 @@ static void end_loop(LLVMValueRef counter, LLVMValueRef next, uint64_t last,
     LLVMPositionBuilderAtEnd(builder, after);
 }
 
-static void run_active_lanes(widener *self, LLVMValueRef instruction, lane_fn *build,
-                             const map *rooms, LLVMBasicBlockRef after) {
+static void run_active_lanes(widener *self, const errand *work, LLVMBasicBlockRef after) {
     LLVMValueRef left =
         begin_loop(self, LLVMBuildZExtOrBitCast(builder, self->mask, LLVMInt64Type(), ""));
-    run_lane(self, instruction, build, rooms,
+    run_lane(self, work,
              INTRINSIC(self, "llvm.cttz", LLVMInt64Type(), left, LLVMConstAllOnes(LLVMInt1Type())));
     end_loop(left, LLVMBuildAnd(builder, left, LLVMBuildSub(builder, left, ir_i64(1), ""), ""), 0,
              after);
 }
 
-LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build) {
-    map rooms = {0};
-    save_operands(self, instruction, instruction, &rooms);
-    run_active_lanes(self, instruction, build, &rooms, ir_new_block(self->step));
-    LLVMTypeRef type = LLVMTypeOf(instruction);
+static LLVMValueRef vector_of(widener *self, const errand *work, unsigned index) {
+    LLVMTypeRef type = LLVMTypeOf(work->instructions[index]);
     if (LLVMGetTypeKind(type) == LLVMVoidTypeKind)
         return NULL;
-    return LLVMGetFirstUse(instruction) != NULL ? load_results(self, type, rooms.keys.count)
-                                                : LLVMGetPoison(values_wide_type(self, type));
+    return LLVMGetFirstUse(work->instructions[index]) != NULL
+               ? load_results(self, type, work->rooms.keys.count + index)
+               : LLVMGetPoison(values_wide_type(self, type));
+}
+
+LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build) {
+    const errand work = begin_errand(self, &instruction, 1, build);
+    run_active_lanes(self, &work, ir_new_block(self->step));
+    return vector_of(self, &work, 0);
+}
+
+void serial_run_bundle(widener *self, const bundle *what, wide *results) {
+    const errand work = begin_errand(self, what->accesses, what->count, NULL);
+    run_active_lanes(self, &work, ir_new_block(self->step));
+    for (unsigned i = 0; i < what->count; i++)
+        results[i].parts[PART_VECTOR] = vector_of(self, &work, i);
 }
 
 void serial_run_unrolled(widener *self, LLVMValueRef instruction, lane_fn *build) {
-    map rooms = {0};
-    save_operands(self, instruction, instruction, &rooms);
+    const errand work = begin_errand(self, &instruction, 1, build);
     LLVMBasicBlockRef all = ir_new_block(self->step);
     LLVMBasicBlockRef some = ir_new_block(self->step);
     LLVMBasicBlockRef after = ir_new_block(self->step);
     LLVMBuildCondBr(builder, values_all_active(self), all, some);
     LLVMPositionBuilderAtEnd(builder, some);
-    run_active_lanes(self, instruction, build, &rooms, after);
+    run_active_lanes(self, &work, after);
     LLVMPositionBuilderAtEnd(builder, all);
     LLVMValueRef first = begin_loop(self, ir_i64(0));
     for (unsigned i = 0; i < UNROLLED_LANES; i++)
-        run_lane(self, instruction, build, &rooms, LLVMBuildAdd(builder, first, ir_i64(i), ""));
+        run_lane(self, &work, LLVMBuildAdd(builder, first, ir_i64(i), ""));
     end_loop(first, LLVMBuildAdd(builder, first, ir_i64(UNROLLED_LANES), ""), self->lanes, after);
 }

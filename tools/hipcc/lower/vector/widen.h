@@ -170,8 +170,10 @@ LLVMValueRef maths_vector(widener *self, LLVMValueRef call);
 // `build` makes one lane's result from its operands; NULL stands for a copy of the instruction.
 typedef LLVMValueRef lane_fn(widener *self, LLVMValueRef instruction, LLVMValueRef *operands);
 LLVMValueRef serial_run(widener *self, LLVMValueRef instruction, lane_fn *build);
-// Likewise, but faster where all lanes are active. For an instruction of a cycle or two, whose
-// result is not used.
+// One loop for all its accesses.
+void serial_run_bundle(widener *self, const bundle *what, wide *results);
+// Like serial_run, but faster where all lanes are active. For an instruction of a cycle or two,
+// whose result is not used.
 void serial_run_unrolled(widener *self, LLVMValueRef instruction, lane_fn *build);
 LLVMValueRef serial_copy(widener *self, LLVMValueRef instruction, LLVMValueRef *operands);
 // Room for any vector, until the next instruction is widened.
