@@ -138,7 +138,8 @@ wide linear_build(widener *self, LLVMValueRef instruction) {
 
 wide linear_check(widener *self, LLVMValueRef guess, LLVMValueRef vector) {
     const int64_t stride = shapes_of(self->facts, guess).stride;
-    vector = LLVMBuildFreeze(builder, vector, "");
+    if (!LLVMIsAConstant(vector)) // A shuffle is only fast while its lanes are constants.
+        vector = LLVMBuildFreeze(builder, vector, "");
     LLVMValueRef lane = INTRINSIC(self, "llvm.cttz", LLVMInt64Type(),
                                   LLVMBuildZExtOrBitCast(builder, self->mask, LLVMInt64Type(), ""),
                                   LLVMConstAllOnes(LLVMInt1Type()));
