@@ -155,7 +155,8 @@ typedef struct {
     uint8_t lanes;        // Threads in a group.
     uint8_t cut;          // An rh_cut.
     bool pauses;          // After each round of a grid-stride loop.
-    bool is_for_short_grids;
+    bool is_for_short_grids : 1;
+    bool never_waits : 1; // No loop depends on what another block may write.
 } rh_vector_kernel;
 
 // After its groups' frames, a block keeps a word for each group and these few more.

@@ -101,7 +101,8 @@ static void run_on_workers(rh_launch *launch, uint64_t first, uint32_t most_piec
     all.pieces_a_worker =
         (uint32_t)rh_clamp(all.blocks / workers / launch->resident_count, 1, most_pieces_a_worker);
     all.pieces = (uint32_t)workers * all.pieces_a_worker;
-    if (launch->vector != NULL && all.blocks / workers >= FEWEST_TO_TURN) {
+    if (launch->vector != NULL && launch->vector->never_waits &&
+        all.blocks / workers >= FEWEST_TO_TURN) {
         all.backwards = went_forwards;
         went_forwards = !went_forwards;
     }

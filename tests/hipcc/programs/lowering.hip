@@ -269,6 +269,16 @@ template <Wait How> __global__ void wait_for_earlier_block(int *out, unsigned co
         atomicExch(&out[blockIdx.x], 1);
 }
 
+// A wait that looks like the retries of an update. It ends as long as each worker takes its blocks
+// in order.
+__global__ void wait_in_disguise(int *out) {
+    int *flag = &out[blockIdx.x];
+    for (int seen = 0; threadIdx.x == 0 && blockIdx.x > 0 && seen < 1;)
+        seen = atomicCAS(flag - 1, seen, seen);
+    if (threadIdx.x == 0)
+        atomicExch(flag, 1);
+}
+
 // The lock is the low bit of a count, and a block holds it throughout its loop.
 __global__ void loop_under_lock(int *out, unsigned count) {
     for (int seen = 0, expected = -1; threadIdx.x == 0 && seen != expected;) {
@@ -545,6 +555,8 @@ static void check_waiting() {
         const auto cells = run(kernel, 40, 64, 3040 + 40 * 64, 3000U);
         EXPECT(std::count(cells.begin(), cells.begin() + 3040, 1) == 3040);
     }
+    for (int launch = 0; launch < 2; launch++)
+        EXPECT(run(wait_in_disguise, 999, 32, 999)[998] == 1);
     EXPECT(run(loop_under_lock, 40, 64, 3001, 3000U)[0] == 80);
     EXPECT(run(take_lock, 3, 70, 2)[1] == 210);
     EXPECT(run(read_from_returned, 1, 40, 20)[19] == 39);

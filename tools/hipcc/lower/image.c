@@ -118,11 +118,12 @@ void image_define_ptx(const program *self, LLVMModuleRef module, const char *ptx
 }
 
 LLVMValueRef image_vector_kernel(LLVMValueRef entry, rh_vector_kernel facts) {
-    return IR_RECORD(entry != NULL ? entry : LLVMConstNull(ir_pointer_type()),
-                     ir_i32(facts.frame_bytes), LLVMConstInt(LLVMInt8Type(), facts.lanes, false),
-                     LLVMConstInt(LLVMInt8Type(), facts.cut, false),
-                     LLVMConstInt(LLVMInt8Type(), facts.pauses, false),
-                     LLVMConstInt(LLVMInt8Type(), facts.is_for_short_grids, false));
+    return IR_RECORD(
+        entry != NULL ? entry : LLVMConstNull(ir_pointer_type()), ir_i32(facts.frame_bytes),
+        LLVMConstInt(LLVMInt8Type(), facts.lanes, false),
+        LLVMConstInt(LLVMInt8Type(), facts.cut, false),
+        LLVMConstInt(LLVMInt8Type(), facts.pauses, false),
+        LLVMConstInt(LLVMInt8Type(), facts.is_for_short_grids + 2U * facts.never_waits, false));
 }
 
 void image_define_vectors(const program *self, LLVMModuleRef module, vector_form form,

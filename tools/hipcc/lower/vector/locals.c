@@ -102,11 +102,12 @@ static LLVMValueRef note_piece(survey *self, LLVMValueRef access, unsigned align
 // All loads come first, so that they can form bundles.
 static void spell_out(survey *self, LLVMValueRef call) {
     const uint64_t size = self->element_bytes;
+    const uint64_t count = length_of(call) / size;
     LLVMTypeRef type = LLVMIntType((unsigned)size * 8);
     LLVMValueRef source = LLVMGetOperand(call, 1);
     LLVMValueRef elements[MAX_SPELLED_OUT];
     ir_build_before(call);
-    for (uint64_t i = 0; i < length_of(call) / size; i++)
+    for (uint64_t i = 0; i < count; i++)
         elements[i] =
             LLVMIsAMemSetInst(call)
                 ? LLVMConstInt(type,
@@ -115,7 +116,7 @@ static void spell_out(survey *self, LLVMValueRef call) {
                                false)
                 : note_piece(self, LLVMBuildLoad2(builder, type, ir_offset(source, i * size), ""),
                              alignment_of(call, 1));
-    for (uint64_t i = 0; i < length_of(call) / size; i++)
+    for (uint64_t i = 0; i < count; i++)
         note_piece(
             self,
             LLVMBuildStore(builder, elements[i], ir_offset(LLVMGetOperand(call, 0), i * size)),

@@ -99,19 +99,18 @@ static LLVMValueRef build_step(LLVMValueRef model, LLVMValueRef a, LLVMValueRef 
 // There are at most as many trees as each has lanes, so they end up in one vector.
 static LLVMValueRef build_results(const list *trees) {
     const tree *first = trees->items[0];
-    list vectors = {0};
-    EACH (const tree *, each, trees)
-        list_add(&vectors, values_pick(each->leaves, NULL, each->lanes, each->width));
-    for (unsigned width = first->width; width > 1; width /= 2) {
-        if (vectors.count > 1 && vectors.count % 2 != 0)
-            list_add(&vectors, LLVMConstNull(LLVMTypeOf(vectors.items[0])));
-        list next = {0};
-        for (size_t i = 0; i < vectors.count; i += 2)
-            list_add(&next,
-                     build_step(first->last_step, vectors.items[i], vectors.items[i + 1], width));
-        vectors = next;
+    size_t count = trees->count;
+    LLVMValueRef *vectors = NEW(LLVMValueRef, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const tree *each = trees->items[i];
+        vectors[i] = values_pick(each->leaves, NULL, each->lanes, each->width);
     }
-    return values_shuffle(vectors.items[0], NULL, (unsigned)trees->count, 0, 1);
+    for (unsigned width = first->width; width > 1; width /= 2, count = rh_divide_up(count, 2)) {
+        vectors[count] = count > 1 ? LLVMConstNull(LLVMTypeOf(vectors[0])) : NULL;
+        for (size_t i = 0; i < count; i += 2)
+            vectors[i / 2] = build_step(first->last_step, vectors[i], vectors[i + 1], width);
+    }
+    return values_shuffle(vectors[0], NULL, (unsigned)trees->count, 0, 1);
 }
 
 static void pack(const list *trees) {

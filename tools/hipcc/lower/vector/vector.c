@@ -15,6 +15,7 @@
 #include "lower/vector/suitable.h"
 #include "lower/vector/trees.h"
 #include "lower/vector/unread.h"
+#include "lower/vector/waits.h"
 
 #include <stdio.h>
 
@@ -75,6 +76,7 @@ static vector_source prepare(const program *self, const kernel *entry, flat_form
         flat.sized = NULL;
     vector_source source = {.flat = flat,
                             .is_for_short_grids = indices_bound_grid(flat.by_rows),
+                            .never_waits = waits_are_impossible(flat.by_rows),
                             .exchanges = exchanges};
     const list functions = flatten_functions(&flat);
     EACH (LLVMValueRef, function, &functions) {
@@ -219,7 +221,8 @@ static LLVMValueRef finish_row(const kernel *entry, const vector_source *source,
                                map *scopes) {
     if (made->serial != NULL)
         return finish_serial(entry, made->serial, scopes);
-    rh_vector_kernel facts = {.is_for_short_grids = source->is_for_short_grids};
+    rh_vector_kernel facts = {.is_for_short_grids = source->is_for_short_grids,
+                              .never_waits = source->never_waits};
     LLVMValueRef function =
         made->general != NULL ? finish(entry->info.name, made->general, scopes, &facts) : NULL;
     if (made->sized != NULL) {

@@ -26,7 +26,7 @@
 
 typedef struct {
     flat_forms flat; // Those that are fit to use.
-    bool is_for_short_grids;
+    bool is_for_short_grids, never_waits;
     bool exchanges;        // Its lanes may rely on running in lockstep.
     bool skips_whole_avx2; // The ragged form serves in its place.
     bool is_serial;        // A plain loop over its threads beats vectors.

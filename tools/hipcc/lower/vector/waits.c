@@ -82,22 +82,28 @@ static void add_readers(const block_order *order, LLVMValueRef write, map *affec
             map_add(affected, read);
 }
 
-static bool steers_loop(const block_order *order, LLVMValueRef look) {
-    map affected = {0};
-    map_add(&affected, look);
+// Starts from the reads in `affected`. Values always go on through local memory.
+static bool any_steers_loop(const block_order *order, map affected, bool through_any_memory) {
     EACH (LLVMValueRef, value, &affected.keys) {
         if (loop_of(order, value) == NULL)
             continue;
         if (LLVMIsATerminatorInst(value))
             return true;
-        LLVMValueRef written = value == look ? NULL : address_written(value);
-        if (written != NULL && (is_local(written) || may_look_outside(look)))
+        // What an atomic has read does not go on to the memory that it came from.
+        LLVMValueRef written = map_get(&affected, value) != NULL ? address_written(value) : NULL;
+        if (written != NULL && (is_local(written) || through_any_memory))
             add_readers(order, value, &affected);
         const list users = ir_users(value);
         EACH (LLVMValueRef, user, &users)
             map_add(&affected, user);
     }
     return false;
+}
+
+static bool steers_loop(const block_order *order, LLVMValueRef look) {
+    map looks = {0};
+    map_put(&looks, look, NULL);
+    return any_steers_loop(order, looks, may_look_outside(look));
 }
 
 // A fence makes a plain load of one place read it anew. In a loop that writes nothing, it can have
@@ -120,5 +126,19 @@ bool waits_on(const block_order *order, LLVMValueRef instruction) {
         return false;
     if (LLVMIsAFenceInst(instruction))
         return !LLVMIsAtomicSingleThread(instruction) && refreshes_flag(order, header);
-    return may_watch_others(order, instruction) && steers_loop(order, instruction);
+    return text_equals(ir_callee_name(instruction), "__rh_sleep") ||
+           (may_watch_others(order, instruction) && steers_loop(order, instruction));
+}
+
+bool waits_are_impossible(LLVMValueRef flat) {
+    const block_order order = order_blocks(flat);
+    map looks = {0};
+    const list instructions = ir_instructions(flat);
+    EACH (LLVMValueRef, each, &instructions) {
+        LLVMValueRef address = address_read(each);
+        if (address != NULL && !is_local(address) && !flatten_is_shared(address) &&
+            !LLVMIsAArgument(ir_base_of(address)))
+            map_put(&looks, each, LLVMIsACallInst(each) ? each : NULL);
+    }
+    return !any_steers_loop(&order, looks, true);
 }
