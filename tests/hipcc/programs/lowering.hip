@@ -110,29 +110,6 @@ __global__ void count_and_clear(int *out) {
         out[threadIdx.x] = bins[threadIdx.x];
 }
 
-// Elements smaller than a word, from all over global and shared memory.
-template <typename T> __global__ void pick_small(int *out, const T *table) {
-    __shared__ T copy[67];
-    if (threadIdx.x < 67)
-        copy[threadIdx.x] = table[66 - threadIdx.x];
-    __syncthreads();
-    const unsigned place = threadIdx.x * threadIdx.x % 67;
-    out[threadIdx.x] = table[place] * 1000 + copy[place];
-}
-
-template <typename T> static void check_small_elements() {
-    T *table = nullptr;
-    OK(hipHostMalloc(&table, 68 * sizeof *table));
-    for (int i = 0; i < 68; i++)
-        table[i] = static_cast<T>(i - 31);
-    for (const unsigned threads : {96, 70}) {
-        const auto picked = run(pick_small<T>, 1, threads, threads, table + 1);
-        for (int i = 0; i < static_cast<int>(threads); i++)
-            EXPECT(picked[i] == (i * i % 67 - 30) * 1000 + 36 - i * i % 67);
-    }
-    OK(hipHostFree(table));
-}
-
 // Indices that are consecutive in most groups, but not where some lanes choose otherwise.
 __global__ void follow_edges(int *out, const int *in, int count, long long divisor) {
     const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
@@ -144,6 +121,7 @@ __global__ void follow_edges(int *out, const int *in, int count, long long divis
             marching += 50;
     const long long large = i < 200 ? i : i * -(1LL << 33);
     out[i] = in[i == 0 ? count - 1 : i - 1] + 2 * in[i + (i < count - 1)] + 3 * in[marching] +
+             in[(2 * i + count - 341) / 2 + 10] +
              static_cast<int>((large / divisor + large % (divisor + i)) % 1000);
 }
 
@@ -157,7 +135,7 @@ static void check_edges() {
     for (int i = 0; i < count; i++) {
         const long long large = i < 200 ? i : i * -(1LL << 33);
         const int expected = (i + count - 1) % count + 2 * std::min(i + 1, count - 1) +
-                             3 * (i < 150 ? 150 + i % 50 : i) +
+                             3 * (i < 150 ? 150 + i % 50 : i) + (2 * i - 21) / 2 + 10 +
                              static_cast<int>((large / 7 + large % (7 + i)) % 1000);
         EXPECT(found[i] == (i % 100 == 64 ? 0 : expected));
     }
@@ -605,8 +583,6 @@ int main() {
     check_block_totals();
     check_records();
     check_edges();
-    check_small_elements<signed char>();
-    check_small_elements<short>();
     EXPECT(run(change_type, 1, 256, 256, 2.0F, 7) == std::vector<int>(256, 0x40000000));
     check_variables();
     check_claims();

@@ -176,8 +176,12 @@ static shape of_division(const analysis *self, LLVMValueRef instruction, int64_t
     LLVMValueRef dividend = LLVMGetOperand(instruction, 0);
     const shape a = shapes_of(self, dividend);
     if (!shapes_is_narrow(self, dividend) ||
-        !shapes_is_uniform(self, LLVMGetOperand(instruction, 1)) || a.stride < 0 ||
-        (step != 0 && step <= a.stride * (self->sources.lanes - 1)))
+        !shapes_is_uniform(self, LLVMGetOperand(instruction, 1)) || a.stride < 0)
+        return varying;
+    if (!remainder && step > 0 && a.stride != 0 &&
+        a.stride % step == 0) // Such as the index of a pair.
+        return make(a.kind, SHAPE_GUARDED, a.stride / step);
+    if (step != 0 && step <= a.stride * (self->sources.lanes - 1))
         return varying;
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     const bool is_signed = opcode == LLVMAShr || opcode == LLVMSDiv || opcode == LLVMSRem;

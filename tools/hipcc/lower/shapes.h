@@ -21,7 +21,8 @@ typedef enum {
     RULE_NONE,
     RULE_SAME,      // The instruction itself gives it.
     RULE_EXTEND,    // Likewise, unless the lanes wrap around.
-    RULE_QUOTIENT,  // A shift right or a division, if all lanes have the same result.
+    RULE_QUOTIENT,  // A shift right or a division, if all lanes have the same result, or it divides
+                    // the stride.
     RULE_REMAINDER, // A mask or a remainder, if all lanes have the same quotient.
     RULE_CLAMP,     // A minimum or maximum that leaves all lanes alone.
 } linear_rule;

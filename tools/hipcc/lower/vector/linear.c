@@ -86,6 +86,8 @@ static wide build_division(widener *self, LLVMValueRef instruction, linear_rule 
     LLVMValueRef remainder = LLVMBuildURem(builder, lanes.low, divisor, "");
     LLVMValueRef fits = LLVMBuildICmp(
         builder, LLVMIntULT, LLVMBuildAdd(builder, remainder, lanes.span, ""), divisor, "");
+    if (rule == RULE_QUOTIENT && shapes_of(self->facts, instruction).stride != 0)
+        fits = LLVMConstAllOnes(LLVMInt1Type());
     LLVMValueRef positive = at_most(zero, LLVMBuildOr(builder, lanes.low, divisor, ""), true);
     return (wide){{
         [PART_BASE] =

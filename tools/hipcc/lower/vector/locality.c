@@ -59,6 +59,16 @@ static future find_counter(const block_order *order, const ordered_block *header
     return (future){0};
 }
 
+// And cannot trap, whatever the first operand.
+static bool scales(LLVMValueRef value) {
+    const LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    if (opcode == LLVMSDiv)
+        return LLVMIsAConstantInt(LLVMGetOperand(value, 1)) &&
+               LLVMTypeOf(value) == LLVMInt32Type() &&
+               LLVMConstIntGetSExtValue(LLVMGetOperand(value, 1)) > 0;
+    return opcode == LLVMMul || opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr;
+}
+
 // Builds a guess at what a value will be. It is the value itself if that does not seem to move.
 static LLVMValueRef build_ahead(future when, LLVMValueRef value, unsigned depth) {
     if (when.counter != NULL ? value == when.counter
@@ -68,8 +78,8 @@ static LLVMValueRef build_ahead(future when, LLVMValueRef value, unsigned depth)
     }
     const LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
     const bool adds = ir_is_sum(value);
-    if (depth == MAX_DEPTH || !(adds || opcode == LLVMMul || opcode == LLVMShl ||
-                                opcode == LLVMGetElementPtr || LLVMIsACastInst(value)))
+    if (depth == MAX_DEPTH ||
+        !(adds || scales(value) || opcode == LLVMGetElementPtr || LLVMIsACastInst(value)))
         return value;
     LLVMValueRef *operands = NEW(LLVMValueRef, ir_operand_count(value));
     bool moves = false;

@@ -52,35 +52,10 @@ static void choose(widener *self, const access *what, LLVMValueRef condition, ac
                 merge(found[0][i].parts[which], found[1][i].parts[which], arms);
 }
 
-static LLVMValueRef splat_word(const widener *self, uint64_t value) {
-    return values_splat(self, ir_i32(value));
-}
-
-// x86 gathers nothing smaller than a word. The aligned one around an element is in the same page,
-// and shared memory has a margin.
-static LLVMValueRef gather_small(widener *self, LLVMValueRef load, uint64_t size) {
-    LLVMValueRef addresses = values_vector(self, ir_address_of(load));
-    LLVMValueRef skews = splat_word(self, 0);
-    if (!flatten_is_shared(ir_address_of(load))) {
-        skews = LLVMBuildAnd(builder, LLVMBuildPtrToInt(builder, addresses, LLVMTypeOf(skews), ""),
-                             splat_word(self, sizeof(uint32_t) - 1), "");
-        addresses = LLVMBuildGEP2(builder, LLVMInt8Type(), addresses,
-                                  (LLVMValueRef[]){LLVMBuildNeg(builder, skews, "")}, 1, "");
-    }
-    LLVMValueRef words = calls_gather(self, LLVMInt32Type(), addresses, 1);
-    words =
-        LLVMBuildLShr(builder, words, LLVMBuildMul(builder, skews, splat_word(self, 8), ""), "");
-    LLVMTypeRef integers = values_wide_type(self, LLVMIntType((unsigned)size * 8));
-    return LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, words, integers, ""),
-                            values_wide_type(self, LLVMTypeOf(load)), "");
-}
-
 // `size` is 0 for an access that no vector instruction can make.
 static LLVMValueRef scatter_or_gather(widener *self, LLVMValueRef instruction, uint64_t size) {
     const bool stores = LLVMIsAStoreInst(instruction) != NULL;
     const unsigned alignment = (unsigned)rh_min(LLVMGetAlignment(instruction), size);
-    if (size != 0 && size < sizeof(uint32_t) && !stores && alignment == size)
-        return gather_small(self, instruction, size);
     if (size < sizeof(uint32_t) || (stores && self->isa == RH_ISA_AVX2))
         return serial_run(self, instruction, NULL);
     LLVMValueRef addresses = values_vector(self, ir_address_of(instruction));
