@@ -200,6 +200,14 @@ __global__ void wait_for_later_warp(int *out) {
     }
 }
 
+// Likewise, with nothing but a block's fence to make it look again.
+__global__ void wait_behind_block_fence(int *out) {
+    while (threadIdx.x == 0 && out[0] == 0)
+        __threadfence_block();
+    if (threadIdx.x == blockDim.x - 1)
+        out[0] = 7;
+}
+
 // Each warp waits for its number to come up, and the last has the first.
 __global__ void wait_for_ticket(int *out) {
     const int ticket = static_cast<int>((blockDim.x - 1 - threadIdx.x) / 64);
@@ -525,6 +533,7 @@ static void check_large_shared() {
 static void check_waiting() {
     EXPECT(run(reduce_in_lockstep, 3, 128, 3) == std::vector<int>(3, 127 * 128 * 255 / 6));
     EXPECT(run(wait_for_later_warp, 1, 256, 2)[1] == 7);
+    EXPECT(run(wait_behind_block_fence, 1, 256, 1)[0] == 7);
     EXPECT(run(wait_for_ticket, 1, 256, 1)[0] == 4);
     for (const auto kernel :
          {wait_for_earlier_block<Wait::through_shared>, wait_for_earlier_block<Wait::through_local>,

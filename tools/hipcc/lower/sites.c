@@ -48,7 +48,7 @@ static void mark_block(marker *self, LLVMBasicBlockRef block) {
             hook_access(self, instruction);
         else if (is_warp_primitive(instruction))
             build_site(self);
-        else if (text_among(ir_callee_name(instruction), "__rh_clock __rh_wall_clock"))
+        else if (text_among(ir_callee_name(instruction), "__rh_clock __rh_wall_clock __rh_fence_*"))
             build_poll();
     }
 }

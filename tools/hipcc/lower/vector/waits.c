@@ -107,17 +107,25 @@ static bool steers_loop(const block_order *order, LLVMValueRef look) {
 }
 
 // A fence makes a plain load of one place read it anew. In a loop that writes nothing, it can have
-// no other purpose.
-static bool refreshes_flag(const block_order *order, const ordered_block *header) {
+// no other purpose. A block's fence also stands beside each barrier, so it takes both signs.
+static bool refreshes_flag(const block_order *order, const ordered_block *header,
+                           LLVMValueRef fence) {
     const list around = instructions_in(order, header);
     bool writes = false;
+    bool meets = false;
+    bool rereads = false;
     EACH (LLVMValueRef, each, &around) {
         writes |= address_written(each) != NULL;
-        if (LLVMIsALoadInst(each) && !LLVMIsAArgument(ir_base_of(ir_address_of(each))) &&
-            !changes_each_round(order, ir_address_of(each), header) && steers_loop(order, each))
-            return true;
+        meets |= text_starts(ir_callee_name(each), "__rh_");
     }
-    return !writes;
+    if (LLVMIsAtomicSingleThread(fence) && (writes || meets))
+        return false;
+    EACH (LLVMValueRef, each, &around)
+        rereads =
+            rereads ||
+            (LLVMIsALoadInst(each) && !LLVMIsAArgument(ir_base_of(ir_address_of(each))) &&
+             !changes_each_round(order, ir_address_of(each), header) && steers_loop(order, each));
+    return rereads || (!writes && !LLVMIsAtomicSingleThread(fence));
 }
 
 bool waits_on(const block_order *order, LLVMValueRef instruction) {
@@ -125,7 +133,7 @@ bool waits_on(const block_order *order, LLVMValueRef instruction) {
     if (header == NULL)
         return false;
     if (LLVMIsAFenceInst(instruction))
-        return !LLVMIsAtomicSingleThread(instruction) && refreshes_flag(order, header);
+        return refreshes_flag(order, header, instruction);
     return text_equals(ir_callee_name(instruction), "__rh_sleep") ||
            (may_watch_others(order, instruction) && steers_loop(order, instruction));
 }
