@@ -18,6 +18,7 @@
 // and streaming stores even more so.
 #define NEAR_SPEED_UP 8
 #define MOST_NEAR_BYTES (4 * RH_MIB)
+#define MOST_SAMPLES 3
 // Between two copies of a series, even if one thread makes them at a slow core's rate.
 #define SERIES_GAP (150 * RH_MICROSECOND)
 #define SLOW_BYTES_A_NANOSECOND 4
@@ -88,11 +89,20 @@ static size_t weight_of(const rh_box *box) {
 // Of a box, as bits.
 typedef enum { SIDES_NONE, SIDE_SOURCE, SIDE_DESTINATION, SIDES_BOTH } sides;
 
+// A cache that a copy just fits in has lost some of its lines, so a long one has several chances.
+// They lie in its first half, since a cache keeps the end of what does not fit.
 static bool is_near(const rh_box *box, sides probed) {
-    const rh_box middle = rh_box_part(box, rh_box_bytes(box) / 2, 1);
-    return rh_box_bytes(box) <= MOST_NEAR_BYTES &&
-           (!(probed & SIDE_DESTINATION) || rh_destination_is_near(middle.dst.base)) &&
-           (!(probed & SIDE_SOURCE) || rh_source_is_near(middle.src.base));
+    const size_t bytes = rh_box_bytes(box);
+    const size_t samples = bytes >= LEAST_WAKING_BYTES ? MOST_SAMPLES : 1;
+    unsigned far = probed;
+    for (size_t i = 0; i < samples && far != SIDES_NONE && bytes <= MOST_NEAR_BYTES; i++) {
+        const rh_box sample = rh_box_part(box, bytes / (2 + i), 1);
+        if ((far & SIDE_DESTINATION) && rh_destination_is_near(sample.dst.base))
+            far &= ~(unsigned)SIDE_DESTINATION;
+        if (far == SIDE_SOURCE && rh_source_is_near(sample.src.base))
+            far = SIDES_NONE;
+    }
+    return far == SIDES_NONE;
 }
 
 typedef struct {
@@ -111,10 +121,16 @@ static estimate estimate_of(const rh_box *box, sides probed) {
     if (now >= series_end)
         series_cost = 0;
     series_end = now + rh_min(cost, LEAST_WAKING_BYTES) / SLOW_BYTES_A_NANOSECOND + SERIES_GAP;
-    const bool near =
-        probed != SIDES_NONE && series_cost < LEAST_WAKING_BYTES && is_near(box, probed);
-    series_cost += near ? cost / NEAR_SPEED_UP : cost;
-    return (estimate){series_cost >= LEAST_WAKING_BYTES || (!near && rh_workers_awake()), near};
+    const bool near = probed != SIDES_NONE &&
+                      (series_cost < LEAST_WAKING_BYTES || !rh_workers_awake()) &&
+                      is_near(box, probed);
+    const size_t own_cost = near ? cost / NEAR_SPEED_UP : cost;
+    series_cost += own_cost;
+    if (own_cost >= LEAST_WAKING_BYTES)
+        return (estimate){true, near};
+    if (series_cost >= LEAST_WAKING_BYTES)
+        return (estimate){rh_workers_gather(), near};
+    return (estimate){!near && rh_workers_awake(), near};
 }
 
 static rh_bulk_plan plan_whole(const rh_box *box, sides probed) {

@@ -7,6 +7,7 @@
 #include "base/util.h"
 
 #include <immintrin.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -75,8 +76,8 @@ static void *worker_main(void *unused);
 
 // Waking a thread costs the waker 3 us, so each one that is woken helps with the rest. Starting one
 // costs ten times that, and a job's caller starts only the first.
-static void pay_wake_ups(unsigned most_starts) {
-    while (most_starts > 0 && take_one(&pool.owed)) {
+static void pay_wake_ups(unsigned most, unsigned most_starts) {
+    for (; most > 0 && most_starts > 0 && take_one(&pool.owed); most--) {
         if (take_one(&pool.asleep))
             sem_post(&pool.wake_ups);
         else if (rh_thread_start("rosehip-worker", worker_main, NULL) == RH_OK)
@@ -86,12 +87,13 @@ static void pay_wake_ups(unsigned most_starts) {
     }
 }
 
-static void recruit(unsigned wanted) {
+// The caller wakes at most `own` of them itself.
+static void recruit(unsigned wanted, unsigned own) {
     unsigned awake = atomic_load(&pool.awake);
     while (awake < wanted) {
         if (atomic_compare_exchange_weak(&pool.awake, &awake, wanted)) {
             atomic_fetch_add(&pool.owed, wanted - awake);
-            pay_wake_ups(1);
+            pay_wake_ups(own, 1);
             return;
         }
     }
@@ -175,12 +177,12 @@ static void work_until_idle(void) {
 
 static void *worker_main(void *unused) {
     for (;;) {
-        pay_wake_ups(STARTS_A_WORKER);
+        pay_wake_ups(UINT_MAX, STARTS_A_WORKER);
         work_until_idle();
         atomic_fetch_add(&pool.asleep, 1);
         const unsigned awake = atomic_fetch_sub(&pool.awake, 1);
         if (pool.long_jobs > 0 && rh_jobs_any_unclaimed()) // That job counted on this worker.
-            recruit(awake);
+            recruit(awake, UINT_MAX);
         while (sem_wait(&pool.wake_ups) != 0) {
         }
     }
@@ -192,7 +194,12 @@ bool rh_workers_awake(void) {
 }
 
 void rh_workers_rouse(uint32_t threads) {
-    recruit(threads - 1);
+    recruit(threads - 1, UINT_MAX);
+}
+
+bool rh_workers_gather(void) {
+    recruit(rh_workers_at_hand() - 1, 1);
+    return pool.seats != 0;
 }
 
 rh_job rh_job_start(rh_piece_fn *run, void *context, uint32_t count, rh_job_kind kind) {

@@ -33,6 +33,9 @@ uint32_t rh_workers_at_hand(void);
 bool rh_workers_awake(void);
 // Wakes the workers for a job on so many threads that starts within 200 us. Waking takes 50 to 100.
 void rh_workers_rouse(uint32_t threads);
+// Has those at hand wake each other, which takes longer but costs the caller little. Returns
+// whether any is there yet.
+bool rh_workers_gather(void);
 
 // Offers pieces 0 to count - 1; count is below 2^31. Unless they are ordered, each thread starts on
 // the same stretch of them as in the job before.
