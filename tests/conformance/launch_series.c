@@ -279,6 +279,8 @@ static void wait_or_fault(size_t thread) {
 }
 
 RH_TEST_ALONE(a_wait_for_a_host_function_ends_though_another_device_faults) {
+    if (TEST_SANITIZED)
+        test_skip("a sanitizer takes faults for itself");
     test_need_two_devices();
     healthy_stream = stream_after_prompt_calls();
     healthy_gate = test_stall(healthy_stream);
