@@ -57,6 +57,16 @@ __global__ void work_at_far_end(int *out, int rounds) {
     out[threadIdx.x] = cells[255 - threadIdx.x];
 }
 
+// The first groups find nothing to change.
+template <bool HasBarrier> __global__ void update_late(int *out, unsigned spread) {
+    if (HasBarrier)
+        __syncthreads();
+    const int late = threadIdx.x == 200;
+    atomicMax(&out[0], 7 * late);
+    atomicMin(&out[1], -7 * late);
+    atomicOr(&out[2 + threadIdx.x / spread], 5 * late);
+}
+
 // It has a form for blocks of 128 threads that lie wholly inside the data.
 __global__ void sum_up_to(int *out, int end) {
     __shared__ int cells[128];
@@ -182,6 +192,8 @@ __global__ void change_type(int *out, float value, int seven) {
 }
 
 static void check_idle_threads() {
+    for (const auto kernel : {update_late<false>, update_late<true>})
+        EXPECT(run(kernel, 1, 320, 4, 160U) == std::vector<int>({7, -7, 0, 5}));
     const auto counts = run(work_at_far_end, 1, 256, 256, 3);
     for (size_t i = 0; i < counts.size(); i++)
         EXPECT(counts[i] == static_cast<int>(255 - i) / 70);

@@ -159,7 +159,9 @@ static bool has_effect(const widener *out, LLVMValueRef instruction) {
     if (LLVMIsACallInst(instruction))
         return LLVMTypeOf(instruction) == LLVMVoidType() ||
                !text_starts(ir_callee_name(instruction), "llvm.");
-    return ir_address_of(instruction) != NULL && !LLVMIsALoadInst(instruction);
+    // An atomic that would change nothing for this group is only a load, and says nothing of
+    // others.
+    return ir_address_of(instruction) != NULL && ir_is_watched(instruction);
 }
 
 // Only now is it known which blocks store into the frame.
