@@ -31,6 +31,35 @@ template <bool HasRows> __global__ void reverse_in_lockstep(int *out, int rounds
     }
 }
 
+// Races in which every lane has to read before any writes. Each leaves t + 1 in cell t.
+enum class Race { scan, reversal, pivot, shift, two_buffers };
+template <Race Kind> __global__ void overwrite_in_lockstep(int *out) {
+    __shared__ unsigned cells[33], spare[32];
+    unsigned *now = cells, *next = spare;
+    const unsigned t = threadIdx.x;
+    cells[t] = Kind == Race::reversal ? 32 - t : Kind == Race::pivot ? t + 2 : 1;
+    __syncthreads();
+    if (Kind == Race::reversal)
+        cells[t] = cells[blockDim.x - 1 - t];
+    if (Kind == Race::pivot)
+        cells[t] -= cells[0] - 1;
+    if (Kind == Race::shift)
+        cells[t + 1] = cells[t] + t + 1;
+    for (unsigned n = 1; Kind == Race::scan && n < blockDim.x; n *= 2) {
+        if (t >= n)
+            cells[t] += cells[t - n];
+        __syncthreads();
+    }
+    for (unsigned n = 1; Kind == Race::two_buffers && n < blockDim.x; n *= 2) {
+        next[t] = now[t] + (t >= n ? now[t - n] : 0);
+        unsigned *const last = now;
+        now = next;
+        next = last;
+    }
+    __syncthreads();
+    out[t] = static_cast<int>(now[t]);
+}
+
 // The route by threads makes no such promise.
 static void check_lockstep() {
 #ifdef __OPTIMIZE__
@@ -41,6 +70,14 @@ static void check_lockstep() {
                               run(reverse_in_lockstep<true>, 1, dim3(32, 4), 32 * 9, 9)})
         for (int i = 0; i < 32 * 9; i++)
             EXPECT(cells[i] == 31 - i / 9);
+    for (const auto kernel :
+         {overwrite_in_lockstep<Race::scan>, overwrite_in_lockstep<Race::reversal>,
+          overwrite_in_lockstep<Race::pivot>, overwrite_in_lockstep<Race::shift>,
+          overwrite_in_lockstep<Race::two_buffers>}) {
+        const auto cells = run(kernel, 1, 32, 32);
+        for (int i = 0; i < 32; i++)
+            EXPECT(cells[i] == i + 1);
+    }
 #endif
 }
 

@@ -6,16 +6,19 @@
 // Variables past this many share the places of earlier ones.
 #define VARIABLES 16
 
-// What may have been written to each variable since the last barrier: NULL for nothing, the address
-// if each lane has written just one place of its own, or else the function.
+// What may have been done to each variable since the last barrier: NULL for nothing, the address if
+// each lane has touched just one place, or else the function. Only its own place counts as one for
+// a write.
 typedef struct {
-    LLVMValueRef written[VARIABLES];
-} writes;
+    LLVMValueRef written[VARIABLES], read[VARIABLES];
+} history;
 
 typedef struct {
     const kernel *entry;
     const analysis *facts;
-    writes *before; // Each block.
+    history *before; // Each block.
+    // Whole warps slow down blocks with short rows, so a kernel with rows needs firmer signs.
+    bool is_wary;
     bool is_found;
 } search;
 
@@ -43,48 +46,98 @@ static variable variable_of(const kernel *entry, LLVMValueRef whole) {
 }
 
 // Returns whether that is news.
-static bool note(const search *self, LLVMValueRef *known, LLVMValueRef written) {
-    if (written == NULL || *known == written || *known == self->facts->function)
+static bool note(const search *self, LLVMValueRef *known, LLVMValueRef place) {
+    if (place == NULL || *known == place || *known == self->facts->function)
         return false;
-    *known = *known == NULL ? written : self->facts->function;
+    *known = *known == NULL ? place : self->facts->function;
     return true;
 }
 
-static void follow(search *self, LLVMValueRef instruction, writes *now) {
+static bool is_step_up(const search *self, LLVMValueRef step) {
+    return LLVMIsAConstantInt(step) ? LLVMConstIntGetSExtValue(step) > 0
+                                    : shapes_is_uniform(self->facts, step) &&
+                                          LLVMGetInstructionOpcode(step) != LLVMSub &&
+                                          LLVMGetInstructionOpcode(step) != LLVMXor;
+}
+
+// As in `cells[threadIdx.x + n]`. That place is a later thread's, which has yet to write it.
+static bool looks_ahead(const search *self, LLVMValueRef address) {
+    if (!LLVMIsAGetElementPtrInst(address) || shapes_of(self->facts, address).stride <= 0)
+        return false;
+    LLVMValueRef index = LLVMGetOperand(address, ir_operand_count(address) - 1);
+    if (LLVMIsACastInst(index))
+        index = LLVMGetOperand(index, 0);
+    return is_step_up(self, index) ||
+           (ir_is_sum(index) && (is_step_up(self, LLVMGetOperand(index, 0)) ||
+                                 is_step_up(self, LLVMGetOperand(index, 1))));
+}
+
+static void follow_access(search *self, LLVMValueRef access, variable place, history *now) {
+    LLVMValueRef address = ir_address_of(access);
+    LLVMValueRef anywhere = self->facts->function;
+    LLVMValueRef *written = &now->written[place.index];
+    LLVMValueRef *read = &now->read[place.index];
+    if (!LLVMIsALoadInst(access)) {
+        self->is_found |= *read != NULL && *read != address;
+        note(self, written, shapes_of(self->facts, address).stride > 0 ? address : anywhere);
+        return;
+    }
+    // The first element, in which a reduction ends, is the first thread's. That one runs first.
+    self->is_found |=
+        *written == anywhere || (*written != NULL && *written != address && !place.is_at_start);
+    if (self->is_wary && !looks_ahead(self, address))
+        note(self, read, address);
+}
+
+// Such as one of two buffers that trade places.
+static bool may_choose_shared(LLVMValueRef address) {
+    map choices = {0};
+    map_add(&choices, ir_base_of(address));
+    EACH (LLVMValueRef, choice, &choices.keys) {
+        if (flatten_is_shared(choice))
+            return true;
+        if (LLVMIsAPHINode(choice) || LLVMIsASelectInst(choice))
+            for (unsigned i = 0; i < ir_operand_count(choice); i++)
+                map_add(&choices, ir_base_of(LLVMGetOperand(choice, i)));
+    }
+    return false;
+}
+
+static void follow(search *self, LLVMValueRef instruction, history *now) {
     LLVMValueRef address = ir_address_of(instruction);
     if (text_equals(ir_callee_name(instruction), "__rh_barrier"))
-        *now = (writes){0};
-    if (address == NULL || !flatten_is_shared(address) ||
-        flatten_reads_field(ir_base_of(address), offsetof(rh_block, tally)))
+        *now = (history){0};
+    if (address == NULL || flatten_reads_field(ir_base_of(address), offsetof(rh_block, tally)))
         return;
-    const variable place = variable_of(self->entry, address);
-    LLVMValueRef *known = &now->written[place.index];
-    LLVMValueRef anywhere = self->facts->function;
-    // The first element, in which a reduction ends, is the first thread's. That one runs first.
-    if (LLVMIsALoadInst(instruction))
-        self->is_found |=
-            *known == anywhere || (*known != NULL && *known != address && !place.is_at_start);
-    else
-        note(self, known, shapes_of(self->facts, address).stride > 0 ? address : anywhere);
+    if (flatten_is_shared(address))
+        follow_access(self, instruction, variable_of(self->entry, address), now);
+    else if (self->is_wary && may_choose_shared(address))
+        for (size_t i = 0; i < VARIABLES; i++)
+            follow_access(self, instruction, (variable){i, false}, now);
 }
 
 // Returns whether a later block has news.
 static bool follow_block(search *self, const ordered_block *place) {
     const frontier *flow = &self->facts->flow;
-    writes now = self->before[place->position];
+    history now = self->before[place->position];
     EACH_IN_BLOCK (instruction, place->block)
         follow(self, instruction, &now);
     bool changed = false;
     for (unsigned edge = 0; edge < frontier_target_count(flow, place->position); edge++) {
-        writes *next = &self->before[frontier_target(flow, place->position, edge)];
-        for (size_t i = 0; i < VARIABLES; i++)
+        history *next = &self->before[frontier_target(flow, place->position, edge)];
+        for (size_t i = 0; i < VARIABLES; i++) {
             changed |= note(self, &next->written[i], now.written[i]);
+            changed |= note(self, &next->read[i], now.read[i]);
+        }
     }
     return changed;
 }
 
 bool exchange_is_likely(const kernel *entry, const analysis *facts) {
-    search self = {entry, facts, NEW(writes, facts->flow.end + 1), false};
+    search self = {.entry = entry,
+                   .facts = facts,
+                   .before = NEW(history, facts->flow.end + 1),
+                   .is_wary = !flatten_has_rows(facts->function)};
     for (bool changed = true; changed && !self.is_found;) {
         changed = false;
         EACH (const ordered_block *, place, &facts->order.blocks.values)

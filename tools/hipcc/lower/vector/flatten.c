@@ -60,6 +60,11 @@ void flatten_mark_inputs(LLVMValueRef function) {
     ir_add_attribute(function, WHOLE_FUNCTION, "nounwind", 0);
 }
 
+bool flatten_has_rows(LLVMValueRef flat) {
+    return LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Y)) != NULL ||
+           LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Z)) != NULL;
+}
+
 bool flatten_reads_field(LLVMValueRef value, size_t offset) {
     LLVMValueRef field = LLVMIsALoadInst(value) ? LLVMGetOperand(value, 0) : value;
     return field != value && LLVMIsAGetElementPtrInst(field) &&

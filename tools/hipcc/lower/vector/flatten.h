@@ -26,6 +26,8 @@ list flatten_functions(const flat_forms *forms);
 
 // Says that the first two parameters, a block and packed parameters, never change.
 void flatten_mark_inputs(LLVMValueRef function);
+// Whether it tells the rows of a block apart.
+bool flatten_has_rows(LLVMValueRef flat);
 // Whether a value in a flat function is the rh_block's field at this offset.
 bool flatten_reads_field(LLVMValueRef value, size_t offset);
 // Whether an address is known to be in memory that only its own block sees.

@@ -48,11 +48,6 @@ static void remark(const program *self, const kernel *entry, const char *objecti
                 ir_plain_name(entry->info.name), objection);
 }
 
-static bool has_rows(LLVMValueRef flat) {
-    return LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Y)) != NULL ||
-           LLVMGetFirstUse(LLVMGetParam(flat, FLAT_Z)) != NULL;
-}
-
 static vector_source prepare(const program *self, const kernel *entry, flat_forms flat) {
     const char *objection = flat.by_rows == NULL
                                 ? "it is recursive, very large, or uses function pointers"
@@ -86,7 +81,7 @@ static vector_source prepare(const program *self, const kernel *entry, flat_form
     }
     source.skips_whole_avx2 =
         ir_instructions(flat.by_rows).count > MAX_AVX2_SIZE ||
-        (flat.across_rows == NULL && !has_rows(flat.by_rows) &&
+        (flat.across_rows == NULL && !flatten_has_rows(flat.by_rows) &&
          !suitable_gains_by_whole_groups(analyse(flat.by_rows, NARROW_LANES, (map){0})));
     return source;
 }
@@ -109,11 +104,11 @@ const vector_source *vector_prepare(const program *self) {
 // hide latency, and halve the cost of a barrier.
 static unsigned choose_lanes(const program *self, const kernel *entry, bool exchanges,
                              LLVMValueRef flat, vector_form form) {
-    if (exchanges && has_rows(flat) && form == FORM_RAGGED)
+    if (exchanges && flatten_has_rows(flat) && form == FORM_RAGGED)
         return NARROW_LANES;
     if (exchanges || (entry->info.flags & RH_KERNEL_USES_WARP))
         return self->options->warp_size;
-    if (has_rows(flat))
+    if (flatten_has_rows(flat))
         return form == FORM_RAGGED ? TILE_LANES : NARROW_LANES;
     return form == FORM_AVX512 ? WIDE_LANES : NARROW_LANES;
 }
@@ -134,7 +129,7 @@ static void rewrite(widener *out, LLVMValueRef flat) {
 static rh_cut choose_cut(const flat_forms *forms, LLVMValueRef flat, vector_form form) {
     if (flat == forms->across_rows)
         return RH_CUT_BLOCK;
-    return form == FORM_RAGGED || has_rows(flat) ? RH_CUT_ROWS : RH_CUT_ONE_ROW;
+    return form == FORM_RAGGED || flatten_has_rows(flat) ? RH_CUT_ROWS : RH_CUT_ONE_ROW;
 }
 
 static widener *widen(const program *self, const kernel *entry, const vector_source *source,
