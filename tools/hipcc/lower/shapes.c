@@ -178,8 +178,8 @@ static shape of_division(const analysis *self, LLVMValueRef instruction, int64_t
     if (!shapes_is_narrow(self, dividend) ||
         !shapes_is_uniform(self, LLVMGetOperand(instruction, 1)) || a.stride < 0)
         return varying;
-    if (!remainder && step > 0 && a.stride != 0 &&
-        a.stride % step == 0) // Such as the index of a pair.
+    // Such as the index of a pair.
+    if (!remainder && step > 0 && a.stride != 0 && a.stride % step == 0)
         return make(a.kind, SHAPE_GUARDED, a.stride / step);
     if (step != 0 && step <= a.stride * (self->sources.lanes - 1))
         return varying;

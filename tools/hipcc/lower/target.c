@@ -34,8 +34,8 @@ void target_start(void) {
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
-    target_configure(
-        "-accel-tables=Disable"); // gdb would trust an index that lacks the host's code.
+    // gdb would trust an index that lacks the host's code.
+    target_configure("-accel-tables=Disable");
     // Its fake stacks cost too much for each of 1,024 threads.
     target_configure("-asan-use-after-return=never");
     target_configure("-scalarize-load-store");

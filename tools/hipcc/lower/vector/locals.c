@@ -2,6 +2,7 @@
 #include "lower/vector/locals.h"
 
 #include "lower/order.h"
+#include "lower/vector/bundles.h"
 #include "lower/vector/flatten.h"
 
 // A fill or a copy of up to this many elements may become an access for each.
@@ -16,7 +17,7 @@ typedef struct {
 } survey;
 
 static bool note_access(survey *self, LLVMValueRef access, LLVMValueRef pointer) {
-    LLVMValueRef moved = LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access;
+    LLVMValueRef moved = bundles_moved_value(access);
     const uint64_t size = ir_size(LLVMGetGlobalParent(ir_function_of(access)), LLVMTypeOf(moved));
     if (self->element_bytes == 0)
         self->element_bytes = size;

@@ -57,7 +57,7 @@ static bool grow(tree *self) {
 
 // NULL unless the access stores the result of one.
 static const tree *tree_of(LLVMValueRef access, const extent *place) {
-    LLVMValueRef result = LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access;
+    LLVMValueRef result = bundles_moved_value(access);
     if (!LLVMIsAExtractElementInst(result) || ir_users(result).count != 1 ||
         !commutes(LLVMGetOperand(result, 0)) || LLVMGetOperand(result, 1) != ir_i64(0) ||
         bundles_element_size(access) == 0)
