@@ -54,7 +54,7 @@ static void reset_pool(void) {
 
 static void set_up(void) {
     width = rh_host_cpu_count();
-    reset_pool();
+    sem_init(&pool.wake_ups, 0, 0); // The rest is zero, and other threads may be reading it.
     pthread_atfork(NULL, NULL, reset_pool);
 }
 
