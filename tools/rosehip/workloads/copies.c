@@ -1,6 +1,7 @@
 // Workloads that time a series of copies or fills.
 #include "base/clock.h"
 #include "base/util.h"
+#include "base/wait.h"
 #include "common/tree.h"
 #include "workloads/timing.h"
 #include "workloads/transfer.h"
@@ -240,8 +241,7 @@ rh_status copy_blocking(const trial *run, sample *out) {
 rh_status copy_lone(const trial *run, sample *out) {
     series *all = series_start(run, issue_blocking, 1);
     transfer_add(all->moves, run->size);
-    const struct timespec pause = rh_timespec(LONE_PAUSE);
-    nanosleep(&pause, NULL);
+    rh_nap(LONE_PAUSE);
     return series_time(all, out);
 }
 
