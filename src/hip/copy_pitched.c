@@ -59,7 +59,7 @@ static rh_status count_both_in_bytes(rh_hip_side *dst, rh_hip_side *src, size_t 
 }
 
 static rh_hip_side runtime_side(hipArray_t array, const hipPitchedPtr *pitched, hipPos at) {
-    return (rh_hip_side){array, pitched->ptr, pitched->pitch, pitched->ysize, at};
+    return (rh_hip_side){array, pitched->ptr, pitched->pitch, pitched->ysize, {at.x, at.y, at.z}};
 }
 
 static rh_status runtime_box(rh_hip_side dst, rh_hip_side src, hipExtent extent, rh_box *out) {

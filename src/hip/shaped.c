@@ -7,63 +7,29 @@
 
 #include <limits.h>
 
-static rh_status check_span(const char *side, const char *unit, size_t start, size_t length,
-                            size_t limit) {
-    if (start <= limit && length <= limit - start)
-        return RH_OK;
-    return rh_fail(RH_BAD_ARGUMENT, "%zu %s from %zu on run past the %s's %zu", length, unit, start,
-                   side, limit);
-}
-
-static size_t offset_of(hipPos at, const rh_side *side) {
-    const size_t rows = rh_min(rh_saturating_product(at.y, side->pitch), RH_MAX_BYTES);
-    const size_t slices = rh_min(rh_saturating_product(at.z, side->slice), RH_MAX_BYTES);
-    return rh_min(at.x, RH_MAX_BYTES) + rows + slices;
-}
-
-static rh_status place_in_array(const char *name, const rh_hip_side *side, hipExtent extent,
+static rh_status place_in_array(const char *name, const rh_hip_side *side, const rh_box *box,
                                 rh_side *out) {
+    const rh_position at = side->at;
     rh_array *array;
     RH_TRY(rh_hip_copied_array(side->array, &array));
-    RH_TRY(check_span(name, "bytes", side->at.x, extent.width, array->memory.pitch));
-    RH_TRY(check_span(name, "rows", side->at.y, extent.height, rh_max(array->shape.height, 1)));
-    RH_TRY(check_span(name, "slices", side->at.z, extent.depth, rh_max(array->shape.depth, 1)));
+    const size_t rows = rh_max(array->shape.height, 1), slices = rh_max(array->shape.depth, 1);
+    RH_TRY(rh_position_check_span(name, "bytes", at.x, box->width, array->memory.pitch));
+    RH_TRY(rh_position_check_span(name, "rows", at.y, box->height, rows));
+    RH_TRY(rh_position_check_span(name, "slices", at.z, box->depth, slices));
     *out = array->memory;
-    out->base += offset_of(side->at, out);
+    out->base += rh_position_offset(at, out);
     return RH_OK;
 }
 
-// The core judges a side by its first byte, so an offset must not carry that into a neighbour.
-static rh_status check_offset(const char *name, const void *ptr, size_t offset) {
-    const rh_allocation allocation = rh_memory_find(ptr);
-    const bool bounded = rh_allocation_live(&allocation) && allocation.origin != RH_ORIGIN_MAPPING;
-    if (offset >= RH_MAX_BYTES || (bounded && !rh_allocation_holds(&allocation, ptr, offset + 1)))
-        return rh_fail(RH_BAD_ARGUMENT, "the %s's position lies outside the memory at %p", name,
-                       ptr);
-    return RH_OK;
-}
-
-static rh_status place_in_memory(const char *name, const rh_hip_side *side, hipExtent extent,
-                                 rh_side *out) {
-    if (side->ptr == NULL)
-        return rh_fail(RH_BAD_ARGUMENT, "the %s is NULL", name);
-    const size_t pitch = side->pitch != 0 ? side->pitch : extent.width;
-    const size_t rows = side->rows != 0 ? side->rows : extent.height;
-    if (side->pitch != 0 || extent.height > 1 || extent.depth > 1)
-        RH_TRY(check_span(name, "bytes", side->at.x, extent.width, pitch));
-    if (extent.depth > 1 || side->at.z > 0)
-        RH_TRY(check_span(name, "rows", side->at.y, extent.height, rows));
+static rh_status place(const char *name, const rh_hip_side *side, const rh_box *box, rh_side *out) {
+    if (side->array != NULL)
+        return place_in_array(name, side, box, out);
+    // A lone row that has no pitch may start anywhere.
+    const size_t packed = box->width + (rh_box_is_linear(box) ? side->at.x : 0);
+    const size_t pitch = side->pitch != 0 ? side->pitch : packed;
+    const size_t rows = side->rows != 0 ? side->rows : box->height;
     *out = (rh_side){(char *)side->ptr, pitch, rh_saturating_product(pitch, rows)};
-    const size_t offset = offset_of(side->at, out);
-    if (offset != 0)
-        RH_TRY(check_offset(name, side->ptr, offset));
-    out->base += offset;
-    return RH_OK;
-}
-
-static rh_status place(const char *name, const rh_hip_side *side, hipExtent extent, rh_side *out) {
-    return side->array != NULL ? place_in_array(name, side, extent, out)
-                               : place_in_memory(name, side, extent, out);
+    return rh_position_apply(name, side->at, box, out);
 }
 
 rh_status rh_hip_box_between(const rh_hip_side *dst, const rh_hip_side *src, hipExtent extent,
@@ -71,8 +37,8 @@ rh_status rh_hip_box_between(const rh_hip_side *dst, const rh_hip_side *src, hip
     *out = (rh_box){.width = extent.width, .height = extent.height, .depth = extent.depth};
     if (extent.width == 0 || extent.height == 0 || extent.depth == 0)
         return RH_OK;
-    RH_TRY(place("destination", dst, extent, &out->dst));
-    return place("source", src, extent, &out->src);
+    RH_TRY(place("destination", dst, out, &out->dst));
+    return place("source", src, out, &out->src);
 }
 
 rh_status rh_hip_copy_sides(rh_hip_side dst, rh_hip_side src, hipExtent extent, hipMemcpyKind kind,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/array.h"
+#include "core/position.h"
 #include "hip/convert.h"
 
 // One side of a copy: a position in an array, or else in pitched memory.
@@ -10,7 +11,7 @@ typedef struct {
     const void *ptr;
     size_t pitch; // 0 when the rows lie back to back.
     size_t rows;  // From one slice to the next; 0 when the slices lie back to back.
-    hipPos at;    // Its x counts bytes.
+    rh_position at;
 } rh_hip_side;
 
 // For the copies that give RH_BAD_ARGUMENT for a stale or made-up handle.

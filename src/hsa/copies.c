@@ -1,6 +1,7 @@
 #include "hsa/copies.h"
 
 #include "base/clock.h"
+#include "core/memory.h"
 #include "core/observer.h"
 #include "core/transfer.h"
 #include "hsa/agents.h"
@@ -39,14 +40,29 @@ static bool succeeds(rh_status status) {
     return rh_hsa_result("an asynchronous copy", status) == HSA_STATUS_SUCCESS;
 }
 
-static rh_status start(engine *own, const copy *job, rh_call_mode mode) {
+static bool may_be_foreign(const rh_stream *stream, const void *address) {
+    const rh_allocation memory = rh_memory_find(address);
+    return memory.origin == RH_ORIGIN_MAPPING ||
+           (memory.kind == RH_MEM_DEVICE && memory.device != stream->device->ordinal);
+}
+
+// A plain copy is the quicker for one that is alone. On another device's memory, though, it would
+// take its turn in HIP's null stream there.
+rh_status rh_copies_start(rh_stream *stream, const rh_box *box, bool alone) {
+    const bool plain =
+        alone && (rh_agents_device_count() == 1 || !(may_be_foreign(stream, box->dst.base) ||
+                                                     may_be_foreign(stream, box->src.base)));
+    RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = box->dst.base);
+    return rh_copy(stream, box, RH_DIRECTION_ANY, plain ? RH_CALL_PLAIN : RH_CALL_ASYNC);
+}
+
+static rh_status start(engine *own, const copy *job, bool alone) {
     if (job->watch.abandoned)
         return rh_fail(RH_BAD_HANDLE, "a dependency was destroyed before it read 0");
     RH_TRY(rh_fault());
     if (own->stream == NULL)
         RH_TRY(rh_stream_create(job->device, RH_STREAM_INTERNAL, 0, &own->stream));
-    RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = job->box.dst.base);
-    return rh_copy(own->stream, &job->box, RH_DIRECTION_ANY, mode);
+    return rh_copies_start(own->stream, &job->box, alone);
 }
 
 static void complete(copy *job, bool failed, uint64_t started) {
@@ -86,9 +102,9 @@ static void serve(rh_server *server, rh_link *batch) {
         rh_link group;
         take_group(batch, &group);
         const uint64_t started = rh_now();
-        const rh_call_mode mode = group.next == group.prev ? RH_CALL_PLAIN : RH_CALL_ASYNC;
+        const bool alone = group.next == group.prev;
         RH_LIST_EACH (link, &group)
-            copy_of(link)->failed = !succeeds(start(own, copy_of(link), mode));
+            copy_of(link)->failed = !succeeds(start(own, copy_of(link), alone));
         const bool arrived = own->stream != NULL && succeeds(rh_stream_synchronize(own->stream));
         RH_LIST_EACH (link, &group)
             complete(copy_of(link), copy_of(link)->failed || !arrived, started);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/box.h"
-#include "core/device.h"
+#include "core/stream.h"
 #include "hsa/runtime.h"
 
 // One for each direction, so that an upload and a download overlap.
@@ -18,6 +18,10 @@ typedef struct {
     } after;
     hsa_signal_t completion;
 } rh_copy_request;
+
+// Puts a copy in one of HSA's own streams, where it waits for none of HIP's work. It is `alone` if
+// the caller waits for the stream next.
+rh_status rh_copies_start(rh_stream *stream, const rh_box *box, bool alone);
 
 // Checks the signals. The memory is checked when the copy starts, since it may be mapped meanwhile.
 hsa_status_t rh_copies_submit(const char *call, const rh_copy_request *request);

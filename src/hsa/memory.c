@@ -49,8 +49,7 @@ hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void **ptr) {
 static hsa_status_t free_block(const char *call, void *ptr) {
     RH_HSA_TRY(rh_hsa_enter(call));
     RH_NOTIFY(RH_NOTICE_UNSEEN_FREE, .address = ptr);
-    const rh_status status = rh_memory_free_unused(ptr, POOL_KINDS);
-    return rh_hsa_result(call, status == RH_BAD_ARGUMENT ? RH_NOT_FOUND : status);
+    return rh_hsa_allocation_result(call, rh_memory_free_unused(ptr, POOL_KINDS));
 }
 
 hsa_status_t hsa_amd_memory_pool_free(void *ptr) {

@@ -24,6 +24,11 @@ static inline hsa_status_t rh_hsa_result(const char *call, rh_status status) {
     return status == RH_OK ? HSA_STATUS_SUCCESS : rh_hsa_failure(call, status);
 }
 
+// For the calls whose only argument that the core can refuse is an allocation.
+static inline hsa_status_t rh_hsa_allocation_result(const char *call, rh_status status) {
+    return rh_hsa_result(call, status == RH_BAD_ARGUMENT ? RH_NOT_FOUND : status);
+}
+
 static inline hsa_status_t rh_hsa_enter(const char *call) {
     if (atomic_load_explicit(&rh_hsa_open_count, memory_order_acquire) > 0)
         return HSA_STATUS_SUCCESS;

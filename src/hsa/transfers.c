@@ -1,6 +1,7 @@
 // The entry points that copy and fill.
 #include "core/memory.h"
 #include "core/observer.h"
+#include "core/position.h"
 #include "core/transfer.h"
 #include "hsa/agents.h"
 #include "hsa/copies.h"
@@ -30,8 +31,7 @@ static rh_status blocking_stream(const void *first, const void *second, rh_strea
 static rh_status copy_and_wait(const rh_box *box) {
     rh_stream *stream;
     RH_TRY(blocking_stream(box->src.base, box->dst.base, &stream));
-    RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = box->dst.base);
-    RH_TRY(rh_copy(stream, box, RH_DIRECTION_ANY, RH_CALL_PLAIN));
+    RH_TRY(rh_copies_start(stream, box, true));
     return rh_stream_synchronize(stream);
 }
 
@@ -47,8 +47,7 @@ static rh_status fill_and_wait(const rh_box *box, rh_pattern pattern) {
     rh_stream *stream;
     RH_TRY(blocking_stream(box->dst.base, NULL, &stream));
     RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = box->dst.base);
-    const rh_status status = rh_fill(stream, box, pattern, RH_CALL_PLAIN);
-    RH_TRY(status == RH_BAD_ARGUMENT ? RH_NOT_FOUND : status);
+    RH_TRY(rh_fill(stream, box, pattern, RH_CALL_PLAIN));
     return rh_stream_synchronize(stream);
 }
 
@@ -57,10 +56,9 @@ hsa_status_t hsa_amd_memory_fill(void *ptr, uint32_t value, size_t count) {
     RH_HSA_NEED(ptr);
     RH_HSA_CHECK((uintptr_t)ptr % sizeof value == 0, INVALID_ARGUMENT,
                  "ptr = %p is not a multiple of 4", ptr);
-    RH_HSA_CHECK(count <= RH_MAX_BYTES, INVALID_ALLOCATION, "count = %zu fits no allocation",
-                 count);
-    const rh_box box = rh_box_linear(ptr, NULL, count * sizeof value);
-    return rh_hsa_result(__func__, fill_and_wait(&box, (rh_pattern){value, sizeof value}));
+    const rh_box box = rh_box_linear(ptr, NULL, rh_saturating_product(count, sizeof value));
+    return rh_hsa_allocation_result(__func__,
+                                    fill_and_wait(&box, (rh_pattern){value, sizeof value}));
 }
 
 static hsa_status_t choose_engine(const char *call, hsa_agent_t dst_agent, hsa_agent_t src_agent,
@@ -127,26 +125,15 @@ hsa_status_t hsa_amd_memory_get_preferred_copy_engine(hsa_agent_t dst_agent, hsa
     return RH_HSA_PUT(engines, uint32_t, 1U << request.engine);
 }
 
-static rh_status side_at(const hsa_pitched_ptr_t *memory, const hsa_dim3_t *offset,
-                         const hsa_dim3_t *range, rh_side *out) {
-    const size_t row_end = (size_t)offset->x + range->x;
-    const size_t rows = (size_t)offset->y + range->y;
-    const bool layered = offset->z > 0 || range->z > 1;
-    const size_t most_layers = RH_MAX_BYTES / rh_max(memory->slice, 1);
-    if (memory->base == NULL)
-        return rh_fail(RH_BAD_ARGUMENT, "a side's base is NULL");
-    if (row_end > memory->pitch || rows > RH_MAX_BYTES / rh_max(memory->pitch, 1))
-        return rh_fail(RH_BAD_PITCH, "pitch = %zu does not suit rows that end at byte %zu",
-                       memory->pitch, row_end);
-    if (layered && (rows * memory->pitch > memory->slice || offset->z > most_layers))
-        return rh_fail(RH_BAD_PITCH, "slice = %zu does not suit layers of %zu rows", memory->slice,
-                       rows);
-    if (range->z > 1 && memory->slice % rh_max(memory->pitch, 1) != 0)
-        return rh_fail(RH_BAD_PITCH, "slice = %zu is not a multiple of pitch = %zu", memory->slice,
-                       memory->pitch);
-    const size_t start = offset->z * memory->slice + offset->y * memory->pitch + offset->x;
-    *out = (rh_side){(char *)memory->base + start, memory->pitch,
-                     layered ? memory->slice : rows * memory->pitch};
+static rh_status place(const char *name, const hsa_pitched_ptr_t *memory, const hsa_dim3_t *at,
+                       const rh_box *box, rh_side *out) {
+    *out = (rh_side){memory->base, memory->pitch, memory->slice};
+    RH_TRY(rh_position_apply(name, (rh_position){at->x, at->y, at->z}, box, out));
+    if (box->depth == 1)
+        out->slice = rh_saturating_product(out->pitch, box->height);
+    else if (out->slice % out->pitch != 0)
+        return rh_fail(RH_BAD_PITCH, "slice = %zu is not a multiple of pitch = %zu", out->slice,
+                       out->pitch);
     return RH_OK;
 }
 
@@ -163,8 +150,11 @@ hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t *dst, const hsa_dim3_t *d
     RH_HSA_CHECK(direction >= hsaHostToDevice && direction <= hsaDeviceToDevice, INVALID_ARGUMENT,
                  "direction = %u names no device", direction);
     request.engine = RH_ENGINE_UP + (direction - hsaHostToDevice);
-    request.box = (rh_box){.width = range->x, .height = range->y, .depth = range->z};
-    RH_HSA_TRY(rh_hsa_result(__func__, side_at(dst, dst_offset, range, &request.box.dst)));
-    RH_HSA_TRY(rh_hsa_result(__func__, side_at(src, src_offset, range, &request.box.src)));
+    rh_box *box = &request.box;
+    if (range->x > 0 && range->y > 0 && range->z > 0) {
+        *box = (rh_box){.width = range->x, .height = range->y, .depth = range->z};
+        RH_HSA_TRY(rh_hsa_result(__func__, place("destination", dst, dst_offset, box, &box->dst)));
+        RH_HSA_TRY(rh_hsa_result(__func__, place("source", src, src_offset, box, &box->src)));
+    }
     return rh_copies_submit(__func__, &request);
 }

@@ -57,8 +57,10 @@ RH_TEST(a_position_never_leads_into_a_neighbouring_allocation) {
         copy.dstY = rows[i];
         HIP_EXPECT(hipMemcpyParam2D(&copy), hipErrorInvalidValue);
     }
-    test_buffer_destroy(buffers[0]);
-    test_buffer_destroy(buffers[1]);
+    HIP_OK(hipFree(low));
+    copy.dstY = rows[0];
+    HIP_EXPECT(hipMemcpyParam2D(&copy), hipErrorInvalidValue);
+    HIP_OK(hipFree(high));
 }
 
 RH_TEST(a_batch_moves_every_copy_and_names_the_one_that_fails) {

@@ -161,6 +161,31 @@ RH_TEST_ALONE(a_box_is_copied_to_its_place_and_nowhere_else) {
                    ERROR_INVALID_ARGUMENT);
 }
 
+RH_TEST_ALONE(a_boxs_offset_never_leads_into_a_neighbouring_block) {
+    const test_hsa_system *hsa = test_hsa();
+    uint8_t *blocks[] = {test_hsa_allocate(hsa->device, 4096),
+                         test_hsa_allocate(hsa->device, 4096)};
+    const bool rising = blocks[0] < blocks[1];
+    uint8_t *low = blocks[!rising], *high = blocks[rising];
+    const hsa_pitched_ptr_t host = {test_hsa_allocate(hsa->host, 4096), 64, 4096};
+    const hsa_pitched_ptr_t device = {low, 64, 4096};
+    const uint32_t distance = (uint32_t)(high - low);
+    const hsa_dim3_t start = {0}, row = {64, 1, 1};
+    const hsa_dim3_t beyond[] = {{0, distance / 64, 0}, {0, 0, distance / 4096}};
+    const hsa_signal_t done = test_signal(1);
+    for (size_t i = 0; i < RH_COUNT(beyond); i++) {
+        HSA_EXPECT(hsa_amd_memory_async_copy_rect(&device, &beyond[i], &host, &start, &row,
+                                                  hsa->gpu, hsaHostToDevice, 0, NULL, done),
+                   ERROR_INVALID_ARGUMENT);
+        HSA_EXPECT(hsa_amd_memory_async_copy_rect(&host, &start, &device, &beyond[i], &row,
+                                                  hsa->gpu, hsaDeviceToHost, 0, NULL, done),
+                   ERROR_INVALID_ARGUMENT);
+    }
+    HSA_OK(hsa_amd_memory_async_copy_rect(&device, &beyond[0], &host, &start, &start, hsa->gpu,
+                                          hsaHostToDevice, 0, NULL, done));
+    RH_EXPECT(test_signal_finish(done) == 0, "the empty copy failed");
+}
+
 RH_TEST_ALONE(a_fill_writes_whole_words_inside_its_block) {
     const hsa_amd_memory_pool_t pools[] = {test_hsa()->host, test_hsa()->device};
     const uint32_t wanted[] = {0, 0x01020304, 0x01020304, 0};
@@ -186,4 +211,26 @@ RH_TEST_ALONE(hsa_waits_for_none_of_hips_work) {
     HSA_OK(hsa_amd_memory_pool_free(device));
     test_release(gate);
     HIP_OK(hipDeviceSynchronize());
+}
+
+RH_TEST_ALONE(hsa_waits_for_none_of_hips_work_on_another_device_either) {
+    test_need_two_devices();
+    const test_hsa_system *hsa = test_hsa();
+    uint8_t *host = test_hsa_allocate(hsa->host, 8192);
+    uint8_t *near = test_hsa_allocate(hsa->device, 8192);
+    uint8_t *far = test_hsa_allocate(hsa->last_device, 8192);
+    const hsa_signal_t done = test_signal(1);
+    test_write_pattern(near, 4096, 1);
+    HIP_OK(hipSetDevice(hsa->gpu_count - 1));
+    test_gate *gate = test_stall(NULL);
+    HIP_OK(hipSetDevice(0));
+    HSA_OK(hsa_memory_copy(far, near, 4096));
+    HSA_OK(hsa_memory_copy(near + 4096, far, 4096));
+    HSA_OK(copy_after(far + 4096, near + 4096, 4096, 0, NULL, done));
+    RH_EXPECT(test_signal_finish(done) == 0, "the copy between devices failed");
+    hsa_signal_store_relaxed(done, 1);
+    HSA_OK(hsa_amd_memory_async_copy(host, hsa->cpu, far + 4096, hsa->gpu, 4096, 0, NULL, done));
+    RH_EXPECT(test_signal_finish(done) == 0, "the copy by another agent failed");
+    test_release(gate);
+    EXPECT_PATTERN(host, 4096, 1);
 }
