@@ -14,8 +14,7 @@
 hsa_status_t rh_hsa_backing_find(const char *call, hsa_amd_vmem_alloc_handle_t handle,
                                  rh_backing **out) {
     RH_HSA_TRY(rh_hsa_enter(call));
-    return rh_hsa_result(call, rh_backing_find((void *)handle.handle, out) == RH_OK ? RH_OK
-                                                                                    : RH_NOT_FOUND);
+    return rh_hsa_allocation_result(call, rh_backing_find((void *)handle.handle, out));
 }
 
 static hsa_status_t find_mapping(const char *call, const void *address, rh_allocation *out) {
@@ -108,12 +107,32 @@ hsa_status_t hsa_amd_vmem_unmap(void *address, size_t size) {
 }
 
 // The host reaches a CPU device's mappings as that device does, and never an NVIDIA device's.
-static rh_status open_to_host(void *address, size_t size, rh_device *owner, rh_access access) {
-    rh_access present;
-    RH_TRY(rh_virtual_get_access(address, owner, &present));
-    if (access != RH_ACCESS_NONE && !owner->backend->is_host)
-        return rh_fail(RH_NOT_SUPPORTED, "the CPU agent cannot reach this device's memory");
-    return access > present ? rh_virtual_set_access(address, size, owner, access) : RH_OK;
+static rh_status check_for_host(char *base, size_t size, rh_access access) {
+    size_t covered = 0;
+    do {
+        const rh_allocation mapping = rh_memory_find(base + covered);
+        if (mapping.origin != RH_ORIGIN_MAPPING || mapping.base != base + covered ||
+            mapping.size > size - covered)
+            return rh_fail(RH_BAD_ARGUMENT, "%zu bytes at %p are not whole mappings", size,
+                           (void *)base);
+        if (access != RH_ACCESS_NONE && !rh_device_at(mapping.device)->backend->is_host)
+            return rh_fail(RH_NOT_SUPPORTED, "the CPU agent cannot reach this device's memory");
+        covered += mapping.size;
+    } while (covered < size);
+    return RH_OK;
+}
+
+static rh_status open_to_host(char *base, size_t size, rh_access access) {
+    for (size_t done = 0; access != RH_ACCESS_NONE && done < size;) {
+        const rh_allocation mapping = rh_memory_find(base + done);
+        rh_device *owner = rh_device_at(mapping.device);
+        rh_access present;
+        RH_TRY(rh_virtual_get_access(mapping.base, owner, &present));
+        if (access > present)
+            RH_TRY(rh_virtual_set_access(mapping.base, mapping.size, owner, access));
+        done += mapping.size;
+    }
+    return RH_OK;
 }
 
 hsa_status_t hsa_amd_vmem_set_access(void *address, size_t size,
@@ -124,28 +143,28 @@ hsa_status_t hsa_amd_vmem_set_access(void *address, size_t size,
         [HSA_ACCESS_PERMISSION_WO] = RH_ACCESS_READ_WRITE,
         [HSA_ACCESS_PERMISSION_RW] = RH_ACCESS_READ_WRITE,
     };
-    rh_allocation mapping;
     rh_device *device;
-    RH_HSA_TRY(find_mapping(__func__, address, &mapping));
+    rh_access host_access = RH_ACCESS_NONE;
+    RH_HSA_TRY(find_mapping(__func__, address, &(rh_allocation){0}));
     RH_HSA_NEED(grants);
     RH_HSA_CHECK(count > 0, INVALID_ARGUMENT, "count is 0");
     for (size_t i = 0; i < count; i++) {
         RH_HSA_TRY(rh_agent_find(__func__, grants[i].agent_handle, &device));
         RH_HSA_CHECK(grants[i].permissions < RH_COUNT(accesses), INVALID_ARGUMENT,
                      "permissions = %u is unknown", grants[i].permissions);
+        if (device == NULL) {
+            host_access = accesses[grants[i].permissions];
+            RH_HSA_TRY(rh_hsa_result(__func__, check_for_host(address, size, host_access)));
+        }
     }
-    rh_access host_access = RH_ACCESS_NONE;
     for (size_t i = 0; i < count; i++) {
         const rh_access access = accesses[grants[i].permissions];
         RH_HSA_TRY(rh_agent_find(__func__, grants[i].agent_handle, &device));
-        if (device == NULL)
-            host_access = access;
-        else
+        if (device != NULL)
             RH_HSA_TRY(
                 rh_hsa_result(__func__, rh_virtual_set_access(address, size, device, access)));
     }
-    return rh_hsa_result(__func__,
-                         open_to_host(address, size, rh_device_at(mapping.device), host_access));
+    return rh_hsa_result(__func__, open_to_host(address, size, host_access));
 }
 
 hsa_status_t hsa_amd_vmem_get_access(void *address, hsa_access_permission_t *access,

@@ -237,6 +237,46 @@ RH_TEST_ALONE(hsa_maps_exports_and_imports_physical_memory) {
     HSA_EXPECT(hsa_amd_vmem_handle_release(handle), ERROR_INVALID_ALLOCATION);
 }
 
+static hsa_access_permission_t gpu_access(void *address) {
+    hsa_access_permission_t access;
+    HSA_OK(hsa_amd_vmem_get_access(address, &access, test_hsa()->gpu));
+    return access;
+}
+
+RH_TEST_ALONE(access_for_the_host_opens_every_mapping_or_is_refused_whole) {
+    const hsa_amd_memory_access_desc_t grants[] = {{HSA_ACCESS_PERMISSION_RW, test_hsa()->gpu},
+                                                   {HSA_ACCESS_PERMISSION_RO, test_hsa()->cpu}};
+    const size_t size = 2 * MIB;
+    for (size_t open = 0; open < 2; open++) {
+        test_context("mapping %zu is open already", open);
+        uint8_t *base = test_reserve(3 * size), *closed = base + (1 - open) * size;
+        test_map_new(base, size);
+        test_map_new(base + size, size);
+        HSA_OK(hsa_amd_vmem_set_access(base + open * size, size, grants, 1));
+        if (test_running_on() != TEST_ON_CPU) {
+            HSA_EXPECT(hsa_amd_vmem_set_access(base, 2 * size, grants, 2), ERROR_NOT_SUPPORTED);
+            RH_EXPECT(gpu_access(closed) == HSA_ACCESS_PERMISSION_NONE, "a grant took effect");
+            continue;
+        }
+        HSA_EXPECT(hsa_amd_vmem_set_access(base, 3 * size, grants + 1, 1), ERROR_INVALID_ARGUMENT);
+        HSA_EXPECT(hsa_amd_vmem_set_access(base, size / 2, grants + 1, 1), ERROR_INVALID_ARGUMENT);
+        RH_EXPECT(gpu_access(closed) == HSA_ACCESS_PERMISSION_NONE, "a bad range was opened");
+        HSA_OK(hsa_amd_vmem_set_access(base, 2 * size, grants + 1, 1));
+        RH_EXPECT(gpu_access(closed) == HSA_ACCESS_PERMISSION_RO, "a mapping stayed closed");
+        RH_EXPECT(gpu_access(base + open * size) == HSA_ACCESS_PERMISSION_RW, "access was lost");
+    }
+}
+
+RH_TEST_ALONE(after_a_kernel_fault_a_good_handle_is_not_blamed) {
+    if (TEST_SANITIZED)
+        test_skip("a sanitizer takes faults for itself");
+    hsa_amd_vmem_alloc_handle_t handle;
+    HSA_OK(hsa_amd_vmem_handle_create(test_hsa()->device, 2 * MIB, MEMORY_TYPE_NONE, 0, &handle));
+    (void)test_launch_store(NULL, 1, NULL); // It may have faulted by the time it returns.
+    HIP_EXPECT(hipDeviceSynchronize(), hipErrorIllegalAddress);
+    HSA_EXPECT(hsa_amd_vmem_handle_release(handle), ERROR_MEMORY_FAULT);
+}
+
 static void attach_and_fill(void) {
     hsa_amd_ipc_memory_t token;
     void *block;
