@@ -17,6 +17,8 @@ void __hipRegisterVar(void **module, const void *key, const char *host_name, con
                       int is_extern, size_t size);
 void __hipRegisterManagedVar(void **module, void **slot, const void *initial, const char *name,
                              size_t size, unsigned alignment);
+void __hipRegisterTexture(void);
+void __hipRegisterSurface(void);
 
 void **__hipRegisterFatBinary(const image_wrapper *wrapper) {
     if (wrapper == NULL || wrapper->magic != WRAPPER_MAGIC)
@@ -45,3 +47,8 @@ void __hipRegisterManagedVar(void **module, void **slot, const void *initial, co
                              size_t size, unsigned alignment) {
     rh_module_add_managed((rh_module *)module, slot, initial, name, size, alignment);
 }
+
+// These come before main too, where a refusal would start the runtime and leave an error behind.
+// The calls that use a texture or a surface refuse it.
+void __hipRegisterTexture(void) {}
+void __hipRegisterSurface(void) {}

@@ -4,7 +4,7 @@ rosehip_test(hip_layouts SOURCES hip_layouts.c LIBRARIES rosehip_headers)
 rosehip_test(hsa_layouts SOURCES hsa_layouts.c LIBRARIES rosehip_headers)
 
 add_test(NAME hip_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hip_symbols
-    $<TARGET_FILE:amdhip64> ${PROJECT_SOURCE_DIR}/include ${CMAKE_C_COMPILER})
+    $<TARGET_FILE:amdhip64> ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER})
 add_test(NAME hsa_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hsa_symbols
     $<TARGET_LINKER_FILE:hsa-runtime64> ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER})
 add_test(NAME compatibility_page COMMAND ${PROJECT_SOURCE_DIR}/scripts/compatibility --check)

@@ -58,6 +58,20 @@ RH_TEST(a_binary_with_only_amd_code_manages_memory_and_is_told_to_rebuild) {
     HIP_EXPECT(hipLaunchKernel(&key, one, one, NULL, 0, NULL), hipErrorInvalidDeviceFunction);
 }
 
+void __hipRegisterTexture(void **binary, void *key, char *name, const char *name_again,
+                          int dimensions, int normalized, int is_extern);
+void __hipRegisterSurface(void **binary, void *key, char *name, const char *name_again,
+                          int dimensions, int is_extern);
+
+RH_TEST_ALONE(a_binarys_textures_start_nothing_before_main_and_leave_no_error) {
+    static char key, name[] = "picture";
+    __hipRegisterTexture(NULL, &key, name, name, 2, 0, 0);
+    __hipRegisterSurface(NULL, &key, name, name, 2, 0);
+    setenv("ROSEHIP_DEVICES", "cpu:3", true);
+    HIP_EXPECT(hipGetLastError(), hipSuccess);
+    RH_EXPECT(test_device_count() == 3, "the settings had been read already");
+}
+
 static uint32_t *page_without_access(void) {
     if (TEST_SANITIZED)
         test_skip("a sanitizer takes faults for itself");
