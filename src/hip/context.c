@@ -33,9 +33,7 @@ hipError_t hipCtxCreate(hipCtx_t *context, unsigned flags, hipDevice_t device) {
     rh_device *found;
     RH_HIP_TRY(rh_hip_recode(rh_device_get(device, &found), RH_BAD_DEVICE, RH_BAD_ARGUMENT));
     RH_HIP_NEED(context);
-    const hipError_t error = hipDevicePrimaryCtxSetFlags(device, flags);
-    if (error != hipSuccess)
-        return error;
+    RH_HIP_TRY(rh_hip_set_device_flags(found, flags));
     *context = (hipCtx_t)found;
     return RH_HIP(push(device));
 }
@@ -147,4 +145,10 @@ hipError_t hipDevicePrimaryCtxGetState(hipDevice_t device, unsigned *flags, int 
     if (active != NULL)
         *active = rh_device_is_open(found);
     return RH_HIP(RH_OK);
+}
+
+hipError_t hipDevicePrimaryCtxSetFlags(hipDevice_t device, unsigned flags) {
+    rh_device *found;
+    RH_HIP_TRY(rh_device_get(device, &found));
+    return RH_HIP(rh_hip_set_device_flags(found, flags));
 }

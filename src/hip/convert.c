@@ -6,6 +6,17 @@ rh_status rh_hip_start(void) {
     return rh_device_count(&count);
 }
 
+rh_status rh_hip_set_device_flags(rh_device *device, unsigned flags) {
+    const unsigned schedule = flags & hipDeviceScheduleMask;
+    RH_TRY(rh_hip_check_flags(flags,
+                              hipDeviceScheduleMask | hipDeviceMapHost | hipDeviceLmemResizeToMax));
+    if (__builtin_popcount(schedule) > 1)
+        return rh_hip_bad_flags(flags);
+    device->flags = schedule;
+    device->sleeps = schedule == hipDeviceScheduleBlockingSync;
+    return RH_OK;
+}
+
 rh_status rh_hip_location_device(const hipMemLocation *location, rh_status bad_device,
                                  rh_device **out) {
     RH_NEED(location);

@@ -52,6 +52,8 @@ static inline rh_status rh_hip_recode(rh_status status, rh_status from, rh_statu
 // Starts the runtime, for a call that needs nothing else of it.
 rh_status rh_hip_start(void);
 
+rh_status rh_hip_set_device_flags(rh_device *device, unsigned flags);
+
 // `location` must name a device. A bad ordinal gives `bad_device`, since calls differ there.
 rh_status rh_hip_location_device(const hipMemLocation *location, rh_status bad_device,
                                  rh_device **out);

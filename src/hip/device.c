@@ -27,7 +27,6 @@ hipError_t hipRuntimeGetVersion(int *version) {
 
 hipError_t hipGetDeviceCount(int *count) {
     RH_HIP_NEED(count);
-    *count = 0;
     return RH_HIP(rh_device_count(count));
 }
 
@@ -88,34 +87,14 @@ hipError_t hipGetDeviceFlags(unsigned *flags) {
     return RH_HIP(RH_OK);
 }
 
-static rh_status set_flags(rh_device *device, unsigned flags) {
-    const unsigned schedule = flags & hipDeviceScheduleMask;
-    RH_TRY(rh_hip_check_flags(flags,
-                              hipDeviceScheduleMask | hipDeviceMapHost | hipDeviceLmemResizeToMax));
-    if (__builtin_popcount(schedule) > 1)
-        return rh_hip_bad_flags(flags);
-    device->flags = schedule;
-    device->sleeps = schedule == hipDeviceScheduleBlockingSync;
-    return RH_OK;
-}
-
 hipError_t hipSetDeviceFlags(unsigned flags) {
     rh_device *device;
     RH_HIP_TRY(rh_device_current(&device));
-    return RH_HIP(set_flags(device, flags));
+    return RH_HIP(rh_hip_set_device_flags(device, flags));
 }
 
-hipError_t hipDevicePrimaryCtxSetFlags(hipDevice_t device, unsigned flags) {
-    rh_device *found;
-    RH_HIP_TRY(rh_device_get(device, &found));
-    return RH_HIP(set_flags(found, flags));
-}
-
-static hipError_t find_limit(const char *call, hipLimit_t limit, rh_device **device) {
-    _Static_assert((long)hipLimitMallocHeapSize == RH_LIMIT_HEAP, "the two enums run alike");
-    const rh_status status = rh_device_current(device);
-    if (status != RH_OK || limit <= hipLimitMallocHeapSize)
-        return rh_hip_result(call, status);
+static hipError_t refuse_limit(const char *call, hipLimit_t limit) {
+    _Static_assert((long)hipLimitMallocHeapSize == RH_LIMIT_HEAP, "the core's limits run alike");
     rh_hip_bad_choice("limit", (int)limit);
     return rh_hip_failed(call, (int)limit >= hipLimitRange ? hipErrorInvalidValue
                                                            : hipErrorUnsupportedLimit);
@@ -123,9 +102,9 @@ static hipError_t find_limit(const char *call, hipLimit_t limit, rh_device **dev
 
 hipError_t hipDeviceGetLimit(size_t *value, hipLimit_t limit) {
     rh_device *device;
-    const hipError_t error = find_limit(__func__, limit, &device);
-    if (error != hipSuccess)
-        return error;
+    RH_HIP_TRY(rh_device_current(&device));
+    if (limit > hipLimitMallocHeapSize)
+        return refuse_limit(__func__, limit);
     RH_HIP_NEED(value);
     *value = rh_limit_get(device, (rh_limit)limit);
     return RH_HIP(RH_OK);
@@ -133,8 +112,10 @@ hipError_t hipDeviceGetLimit(size_t *value, hipLimit_t limit) {
 
 hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value) {
     rh_device *device;
-    const hipError_t error = find_limit(__func__, limit, &device);
-    return error != hipSuccess ? error : RH_HIP(rh_limit_set(device, (rh_limit)limit, value));
+    RH_HIP_TRY(rh_device_current(&device));
+    if (limit > hipLimitMallocHeapSize)
+        return refuse_limit(__func__, limit);
+    return RH_HIP(rh_limit_set(device, (rh_limit)limit, value));
 }
 
 // As on AMD's devices, caches and banks have one layout, whatever a program prefers.

@@ -16,6 +16,7 @@ for back_end in env 'on_gpus 1'; do
     [[\"copy device>pinned\", 4096], [\"copy pinned>device\", 4096]]"
   holds trace.json "[.traceEvents[] | select(.ph == \"M\")] | length == 2"
   holds trace.json "$(events call) | map(select(.name == \"hipLaunchKernel\")) | length == 20"
+  holds trace.json "$(events call) | map(select(.name == \"hipDeviceSetLimit\")) | length == 1"
   holds trace.json "$(events call) | any(.name == \"hipSetDevice\" and .args.error == 101)"
   # Work starts no earlier than the call that asked for it, and lasts as long as it really did.
   holds trace.json '[.traceEvents[] | select(.bind_id)] | group_by(.bind_id) |

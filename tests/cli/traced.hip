@@ -42,6 +42,7 @@ static void be_careful() {
     }
     printf("result %d\n", *host);
     check(hipSetDevice(-1) == hipSuccess ? hipErrorUnknown : hipSuccess);
+    check(hipDeviceSetLimit(hipLimitStackSize, 0));
     check(hipFree(device));
     check(hipHostFree(host));
 }
