@@ -73,12 +73,38 @@ RH_TEST(an_extended_launch_records_its_two_events) {
     HIP_OK(hipEventDestroy(stop));
 }
 
+RH_TEST(an_extended_launch_with_another_devices_event_does_not_run) {
+    test_need_two_devices();
+    const device_array<long> total(1);
+    hipEvent_t foreign;
+    HIP_OK(hipSetDevice(1));
+    HIP_OK(hipEventCreate(&foreign));
+    HIP_OK(hipSetDevice(0));
+    hipExtLaunchKernelGGL(add<long>, dim3(1), dim3(1), 0, nullptr, nullptr, foreign, 0, 7,
+                          total.get());
+    HIP_EXPECT(hipGetLastError(), hipErrorInvalidHandle);
+    RH_EXPECT(total.read()[0] == 0, "the kernel ran");
+    HIP_OK(hipEventDestroy(foreign));
+}
+
 RH_TEST(the_best_block_size_leaves_room_for_its_shared_memory) {
     const size_t each = test_device_attribute(hipDeviceAttributeMaxSharedMemoryPerBlock) / 100;
     const auto shared_bytes = [each](int threads) { return threads * each; };
     int grid = 0, block = 0;
     HIP_OK(hipOccupancyMaxPotentialBlockSizeVariableSMem(&grid, &block, add<long>, shared_bytes));
     RH_EXPECT(grid > 0 && block > 0 && block <= 100, "%d blocks of %d", grid, block);
+}
+
+RH_TEST(the_best_block_size_is_the_same_for_a_size_and_for_a_function_that_gives_it) {
+    const size_t all = test_device_attribute(hipDeviceAttributeMaxSharedMemoryPerBlock);
+    for (const int limit : {0, 1000, 100}) {
+        int grids[2] = {}, blocks[2] = {};
+        HIP_OK(hipOccupancyMaxPotentialBlockSize(grids, blocks, add<long>, all, limit));
+        HIP_OK(hipOccupancyMaxPotentialBlockSizeVariableSMem(
+            grids + 1, blocks + 1, add<long>, [all](int) { return all; }, limit));
+        RH_EXPECT(grids[0] == grids[1] && blocks[0] == blocks[1], "limit %d: %d threads, not %d",
+                  limit, blocks[1], blocks[0]);
+    }
 }
 
 RH_TEST(the_devices_architecture_bits_agree_with_the_kernels_macros) {

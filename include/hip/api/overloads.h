@@ -149,8 +149,9 @@ inline hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(
     unsigned flags = hipOccupancyDefault) {
     if (gridSize == nullptr || blockSize == nullptr || (const void *)kernel == nullptr)
         return hipErrorInvalidValue;
-    int device = 0, warp = 0, processors = 0, size = 0, unused = 0;
-    hipError_t error = hipOccupancyMaxPotentialBlockSize(&unused, &size, kernel, 0, blockSizeLimit);
+    int device = 0, warp = 0, processors = 0;
+    hipFuncAttributes attributes = {};
+    hipError_t error = hipFuncGetAttributes(&attributes, (const void *)kernel);
     if (error == hipSuccess)
         error = hipGetDevice(&device);
     if (error == hipSuccess)
@@ -158,6 +159,8 @@ inline hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(
     if (error == hipSuccess)
         error = hipDeviceGetAttribute(&processors, hipDeviceAttributeMultiprocessorCount, device);
 
+    const int most = attributes.maxThreadsPerBlock;
+    int size = blockSizeLimit > 0 && blockSizeLimit < most ? blockSizeLimit : most;
     *gridSize = *blockSize = 0;
     for (; error == hipSuccess && size > 0; size = (size - 1) / warp * warp) {
         int blocks = 0;
