@@ -14,10 +14,10 @@ set(version_script ${CMAKE_CURRENT_BINARY_DIR}/amdhip64.map)
 file(GENERATE OUTPUT ${version_script} CONTENT "${script}")
 
 add_library(amdhip64 SHARED
-    array.c attributes.c capture.c context.c convert.c copy.c copy_array.c copy_pitched.c device.c
-    error_text.c event.c fat_binary.c fill.c function.c ipc.c launch.c lookup.c managed.c memory.c peer.c
-    per_thread.c pointer.c pool.c properties.c result.c semaphore.c shaped.c stream.c stream_work.c
-    unsupported.c virtual.c)
+    array.c attributes.c capture.c context.c convert.c copy.c copy_array.c copy_batch.c
+    copy_pitched.c device.c error_text.c event.c fat_binary.c fill.c function.c ipc.c launch.c
+    lookup.c managed.c memory.c peer.c per_thread.c pointer.c pool.c properties.c result.c
+    semaphore.c shaped.c stream.c stream_work.c symbol.c unsupported.c virtual.c)
 target_link_libraries(amdhip64 PUBLIC rosehip_headers PRIVATE rosehip_core)
 # Programs' exit handlers call into the library, so it stays loaded after a dlclose.
 target_link_options(amdhip64 PRIVATE

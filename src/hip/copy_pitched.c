@@ -1,5 +1,6 @@
-// Copies of rows and slices, in the runtime's, the driver's and the batched forms.
+// Copies of rows and slices, in the runtime's and the driver's forms.
 #include "base/util.h"
+#include "hip/peer.h"
 #include "hip/shaped.h"
 
 static rh_status copy_2d(void *dst, size_t dst_pitch, const void *src, size_t src_pitch,
@@ -33,31 +34,6 @@ hipError_t hipMemcpy2DAsync(void *dst, size_t dstPitch, const void *src, size_t 
     return RH_HIP(copy_2d(dst, dstPitch, src, srcPitch, width, height, kind, RH_HIP_ASYNC(stream)));
 }
 
-// Turns the side's x from elements into bytes, and notes in `element` the size of an array's.
-static rh_status count_in_bytes(rh_hip_side *side, size_t *element) {
-    rh_array *array;
-    if ((side->array == NULL) == (side->ptr == NULL))
-        return rh_fail(RH_BAD_ARGUMENT, "each side needs either an array or a pointer");
-    if (side->array == NULL)
-        return RH_OK;
-    RH_TRY(rh_hip_copied_array(side->array, &array));
-    if (*element != 0 && *element != array->shape.element_bytes)
-        return rh_fail(RH_BAD_ARGUMENT, "the arrays have elements of %zu and %zu bytes", *element,
-                       array->shape.element_bytes);
-    *element = array->shape.element_bytes;
-    side->at.x = rh_saturating_product(side->at.x, *element);
-    return RH_OK;
-}
-
-// The size of the elements that the copy's extent counts.
-static rh_status count_both_in_bytes(rh_hip_side *dst, rh_hip_side *src, size_t *element) {
-    *element = 0;
-    RH_TRY(count_in_bytes(dst, element));
-    RH_TRY(count_in_bytes(src, element));
-    *element = rh_max(*element, 1);
-    return RH_OK;
-}
-
 static rh_hip_side runtime_side(hipArray_t array, const hipPitchedPtr *pitched, hipPos at) {
     return (rh_hip_side){array, pitched->ptr, pitched->pitch, pitched->ysize, {at.x, at.y, at.z}};
 }
@@ -65,8 +41,7 @@ static rh_hip_side runtime_side(hipArray_t array, const hipPitchedPtr *pitched, 
 static rh_status runtime_box(rh_hip_side dst, rh_hip_side src, hipExtent extent, rh_box *out) {
     size_t element;
     RH_TRY(rh_hip_start());
-    RH_TRY(count_both_in_bytes(&dst, &src, &element));
-    extent.width = rh_saturating_product(extent.width, element);
+    RH_TRY(rh_hip_count_in_bytes(&dst, &src, &extent, &element));
     return rh_hip_box_between(&dst, &src, extent, out);
 }
 
@@ -183,42 +158,4 @@ hipError_t hipMemcpyParam2DAsync(const hip_Memcpy2D *copy, hipStream_t stream) {
 
 hipError_t hipDrvMemcpy2DUnaligned(const hip_Memcpy2D *copy) {
     return RH_HIP(driver_2d(copy, RH_HIP_PLAIN));
-}
-
-// Its pitch still counts elements. A side of no known type has no address.
-static rh_hip_side batched_side(const hipMemcpy3DOperand *operand) {
-    const hipOffset3D *at = &operand->op.array.offset;
-    if (operand->type == hipMemcpyOperandTypeArray)
-        return (rh_hip_side){.array = operand->op.array.array, .at = {at->x, at->y, at->z}};
-    if (operand->type == hipMemcpyOperandTypePointer)
-        return (rh_hip_side){.ptr = operand->op.ptr.ptr,
-                             .pitch = operand->op.ptr.rowLength,
-                             .rows = operand->op.ptr.layerHeight};
-    return (rh_hip_side){0};
-}
-
-static rh_status copy_batched(const hipMemcpy3DBatchOp *copy, hipStream_t stream) {
-    rh_hip_side dst = batched_side(&copy->dst), src = batched_side(&copy->src);
-    hipExtent extent = copy->extent;
-    size_t element;
-    rh_box box;
-    RH_TRY(rh_hip_check_batch_entry(copy->srcAccessOrder, copy->flags));
-    RH_TRY(count_both_in_bytes(&dst, &src, &element));
-    extent.width = rh_saturating_product(extent.width, element);
-    dst.pitch = rh_saturating_product(dst.pitch, element);
-    src.pitch = rh_saturating_product(src.pitch, element);
-    RH_TRY(rh_hip_box_between(&dst, &src, extent, &box));
-    return rh_hip_copy_in_batch(&box, copy->srcAccessOrder, stream);
-}
-
-hipError_t hipMemcpy3DBatchAsync(size_t count, hipMemcpy3DBatchOp *copies, size_t *failed,
-                                 unsigned long long flags, hipStream_t stream) {
-    rh_hip_blame(failed, SIZE_MAX);
-    RH_HIP_NEED(copies);
-    RH_HIP_TRY(rh_hip_check_flags(flags, 0));
-    rh_status status = count > 0 ? RH_OK : rh_fail(RH_BAD_ARGUMENT, "count is 0");
-    for (size_t i = 0; i < count && status == RH_OK; i++)
-        if ((status = copy_batched(&copies[i], stream)) != RH_OK)
-            rh_hip_blame(failed, i);
-    return RH_HIP(status);
 }

@@ -1,5 +1,7 @@
 // One device's access to another's memory.
-#include "hip/convert.h"
+#include "hip/peer.h"
+
+#include "base/util.h"
 
 // HSA's number for a PCIe link, which is what HIP reports.
 #define LINK_PCIE 2
@@ -27,11 +29,7 @@ hipError_t hipDeviceCanAccessPeer(int *can, int device, int peer) {
 
 static rh_status find_peer(int peer, pair *out) {
     RH_TRY(rh_device_current(&out->device));
-    RH_TRY(rh_device_get(peer, &out->peer));
-    if (!can_access(*out))
-        return rh_fail(RH_BAD_DEVICE, "device %d is no peer of device %d", peer,
-                       out->device->ordinal);
-    return RH_OK;
+    return rh_device_get(peer, &out->peer);
 }
 
 hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
@@ -44,6 +42,9 @@ hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
 hipError_t hipDeviceDisablePeerAccess(int peer) {
     pair devices;
     RH_HIP_TRY(find_peer(peer, &devices));
+    if (!can_access(devices))
+        return RH_HIP(rh_fail(RH_BAD_DEVICE, "device %d is no peer of device %d", peer,
+                              devices.device->ordinal));
     return RH_HIP(rh_peer_disable(devices.device, devices.peer));
 }
 
@@ -73,4 +74,33 @@ hipError_t hipExtGetLinkTypeAndHopCount(int device, int peer, uint32_t *type, ui
     *type = LINK_PCIE;
     *hops = 1;
     return RH_HIP(RH_OK);
+}
+
+// A plain copy between peers returns at once, but takes its turn in the null streams of both.
+rh_status rh_hip_copy_peer(const rh_box *box, int dst_device, int src_device, rh_hip_order order) {
+    rh_device *devices[2];
+    rh_stream *stream, *nulls[RH_COUNT(devices)];
+    RH_TRY(rh_device_get(dst_device, &devices[0]));
+    RH_TRY(rh_device_get(src_device, &devices[1]));
+    RH_TRY(rh_stream_find(order.stream, &stream));
+    const size_t ordered = order.mode == RH_CALL_PLAIN ? RH_COUNT(devices) : 0;
+    for (size_t i = 0; i < ordered; i++) {
+        RH_TRY(rh_stream_null(devices[i], &nulls[i]));
+        RH_TRY(rh_stream_follow(stream, nulls[i]));
+    }
+    RH_TRY(rh_observed_copy(stream, box, RH_DIRECTION_DEVICE_TO_DEVICE, RH_CALL_ASYNC));
+    for (size_t i = 0; i < ordered; i++)
+        RH_TRY(rh_stream_follow(nulls[i], stream));
+    return RH_OK;
+}
+
+hipError_t hipMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t size) {
+    const rh_box box = rh_box_linear(dst, src, size);
+    return RH_HIP(rh_hip_copy_peer(&box, dstDevice, srcDevice, RH_HIP_PLAIN));
+}
+
+hipError_t hipMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice, size_t size,
+                              hipStream_t stream) {
+    const rh_box box = rh_box_linear(dst, src, size);
+    return RH_HIP(rh_hip_copy_peer(&box, dstDevice, srcDevice, RH_HIP_ASYNC(stream)));
 }

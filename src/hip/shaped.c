@@ -2,10 +2,34 @@
 #include "hip/shaped.h"
 
 #include "base/util.h"
-#include "core/memory.h"
-#include "hip/observed.h"
 
 #include <limits.h>
+
+// Turns the side's x from elements into bytes, and notes in `element` the size of an array's.
+static rh_status count_in_bytes(rh_hip_side *side, size_t *element) {
+    rh_array *array;
+    if ((side->array == NULL) == (side->ptr == NULL))
+        return rh_fail(RH_BAD_ARGUMENT, "each side needs either an array or a pointer");
+    if (side->array == NULL)
+        return RH_OK;
+    RH_TRY(rh_hip_copied_array(side->array, &array));
+    if (*element != 0 && *element != array->shape.element_bytes)
+        return rh_fail(RH_BAD_ARGUMENT, "the arrays have elements of %zu and %zu bytes", *element,
+                       array->shape.element_bytes);
+    *element = array->shape.element_bytes;
+    side->at.x = rh_saturating_product(side->at.x, *element);
+    return RH_OK;
+}
+
+rh_status rh_hip_count_in_bytes(rh_hip_side *dst, rh_hip_side *src, hipExtent *extent,
+                                size_t *element) {
+    *element = 0;
+    RH_TRY(count_in_bytes(dst, element));
+    RH_TRY(count_in_bytes(src, element));
+    *element = rh_max(*element, 1);
+    extent->width = rh_saturating_product(extent->width, *element);
+    return RH_OK;
+}
 
 static rh_status place_in_array(const char *name, const rh_hip_side *side, const rh_box *box,
                                 rh_side *out) {
@@ -55,42 +79,4 @@ rh_status rh_hip_check_pitch(size_t pitch, size_t width) {
     if (pitch >= width)
         return RH_OK;
     return rh_fail(RH_BAD_PITCH, "pitch = %zu is below the width of %zu", pitch, width);
-}
-
-// A plain copy between peers returns at once, but takes its turn in the null streams of both.
-rh_status rh_hip_copy_peer(const rh_box *box, int dst_device, int src_device, rh_hip_order order) {
-    rh_device *devices[2];
-    rh_stream *stream, *nulls[RH_COUNT(devices)];
-    RH_TRY(rh_device_get(dst_device, &devices[0]));
-    RH_TRY(rh_device_get(src_device, &devices[1]));
-    RH_TRY(rh_stream_find(order.stream, &stream));
-    const size_t ordered = order.mode == RH_CALL_PLAIN ? RH_COUNT(devices) : 0;
-    for (size_t i = 0; i < ordered; i++) {
-        RH_TRY(rh_stream_null(devices[i], &nulls[i]));
-        RH_TRY(rh_stream_follow(stream, nulls[i]));
-    }
-    RH_TRY(rh_observed_copy(stream, box, RH_DIRECTION_DEVICE_TO_DEVICE, RH_CALL_ASYNC));
-    for (size_t i = 0; i < ordered; i++)
-        RH_TRY(rh_stream_follow(nulls[i], stream));
-    return RH_OK;
-}
-
-rh_status rh_hip_check_batch_entry(hipMemcpySrcAccessOrder access, unsigned flags) {
-    if (access < hipMemcpySrcAccessOrderStream || access > hipMemcpySrcAccessOrderAny)
-        return rh_hip_bad_choice("srcAccessOrder", (int)access);
-    return rh_hip_check_flags(flags, hipMemcpyFlagPreferOverlapWithCompute);
-}
-
-rh_status rh_hip_copy_in_batch(const rh_box *box, hipMemcpySrcAccessOrder access,
-                               hipStream_t stream) {
-    rh_stream *found;
-    RH_TRY(rh_stream_find(stream, &found));
-    // A pageable source is read during the call, and any other in stream order.
-    const bool pageable = rh_memory_find(box->src.base).kind == RH_MEM_PAGEABLE;
-    if (pageable && access == hipMemcpySrcAccessOrderStream)
-        RH_TRY(rh_observed_stream_synchronize(found));
-    RH_TRY(rh_observed_copy(found, box, RH_DIRECTION_ANY, RH_CALL_ASYNC));
-    if (!pageable && access == hipMemcpySrcAccessOrderDuringApiCall)
-        RH_TRY(rh_observed_stream_synchronize(found));
-    return RH_OK;
 }

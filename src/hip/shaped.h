@@ -19,6 +19,10 @@ static inline rh_status rh_hip_copied_array(hipArray_const_t array, rh_array **o
     return rh_hip_recode(rh_array_find(array, out), RH_BAD_HANDLE, RH_BAD_ARGUMENT);
 }
 
+// For the calls whose width, and whose arrays' x, count elements. Gives the size of those.
+rh_status rh_hip_count_in_bytes(rh_hip_side *dst, rh_hip_side *src, hipExtent *extent,
+                                size_t *element);
+
 // The extent's width counts bytes.
 rh_status rh_hip_box_between(const rh_hip_side *dst, const rh_hip_side *src, hipExtent extent,
                              rh_box *out);
@@ -27,14 +31,3 @@ rh_status rh_hip_copy_sides(rh_hip_side dst, rh_hip_side src, hipExtent extent, 
 
 // For the calls that must be given a pitch.
 rh_status rh_hip_check_pitch(size_t pitch, size_t width);
-
-rh_status rh_hip_copy_peer(const rh_box *box, int dst_device, int src_device, rh_hip_order order);
-
-rh_status rh_hip_check_batch_entry(hipMemcpySrcAccessOrder access, unsigned flags);
-rh_status rh_hip_copy_in_batch(const rh_box *box, hipMemcpySrcAccessOrder access,
-                               hipStream_t stream);
-
-static inline void rh_hip_blame(size_t *failed, size_t index) {
-    if (failed != NULL)
-        *failed = index;
-}
