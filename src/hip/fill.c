@@ -30,8 +30,6 @@ static rh_status fill_2d(void *dst, size_t pitch, rh_pattern pattern, size_t wid
 static rh_status fill_3d(hipPitchedPtr dst, rh_pattern pattern, hipExtent extent,
                          rh_hip_order order) {
     const size_t rows = extent.depth > 1 ? dst.ysize : extent.height;
-    if (extent.height > rows && extent.width > 0)
-        return rh_fail(RH_BAD_ARGUMENT, "%zu rows do not fit a slice of %zu", extent.height, rows);
     const rh_side side = {dst.ptr, dst.pitch, rh_saturating_product(dst.pitch, rows)};
     return fill(side, pattern, extent, order);
 }

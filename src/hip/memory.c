@@ -21,7 +21,6 @@ static inline rh_status allocate(void **ptr, rh_mem_kind kind, size_t size, unsi
     rh_device *device;
     RH_TRY(rh_device_current(&device));
     RH_NEED(ptr);
-    *ptr = NULL;
     return rh_observed_memory_alloc(device, kind, size, flags, NULL, ptr);
 }
 
@@ -124,14 +123,12 @@ hipError_t hipFreeHost(void *ptr) {
 hipError_t hipHostRegister(void *ptr, size_t size, unsigned flags) {
     rh_device *device;
     RH_HIP_TRY(rh_device_current(&device));
-    RH_HIP_NEED(ptr);
     RH_HIP_TRY(rh_hip_check_flags(flags, REGISTER_FLAGS));
     return RH_HIP(rh_observed_host_register(device, ptr, size, flags));
 }
 
 hipError_t hipHostUnregister(void *ptr) {
     RH_HIP_TRY(rh_hip_start());
-    RH_HIP_NEED(ptr);
     return RH_HIP(rh_observed_host_unregister(ptr));
 }
 

@@ -161,7 +161,8 @@ hipError_t hipPointerGetAttribute(void *value, hipPointer_attribute attribute, h
     return RH_HIP(get_attribute(value, attribute, ptr));
 }
 
-// Unlike the call above, this one gives default values where it has no answer.
+// As on ROCm, no attribute fails this call: unknown memory gets default values, and the value of an
+// attribute that is not supported stays as it was.
 hipError_t hipDrvPointerGetAttributes(unsigned count, hipPointer_attribute *attributes,
                                       void **values, hipDeviceptr_t ptr) {
     RH_HIP_TRY(rh_hip_start());

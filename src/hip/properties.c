@@ -119,7 +119,7 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t *properties, int device) 
     return RH_HIP(rh_hip_describe(device, properties));
 }
 
-// The fields that the record of HIP 5 shares with today's.
+// The fields that the record of HIP 5 shares with today's, less those that are always 0.
 // clang-format off
 #define SHARED_FIELDS(X)                                                                         \
     X(name) X(totalGlobalMem) X(sharedMemPerBlock) X(regsPerBlock) X(warpSize)                   \

@@ -30,7 +30,6 @@ hipError_t hipMemAddressReserve(void **ptr, size_t size, size_t alignment, void 
 }
 
 hipError_t hipMemAddressFree(void *ptr, size_t size) {
-    RH_HIP_NEED(ptr);
     return RH_HIP(rh_virtual_unreserve(ptr, size));
 }
 

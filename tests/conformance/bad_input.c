@@ -106,6 +106,9 @@ RH_TEST(a_bad_copy_or_fill_is_refused) {
     HIP_EXPECT(hipMemcpyPeer(device, 0, device + 8, -1, 8), hipErrorInvalidDevice);
     HIP_EXPECT(hipMemset(NULL, 0, 1), hipErrorInvalidValue);
     HIP_EXPECT(hipMemset(host, 0, 1), hipErrorInvalidValue);
+    for (size_t rows = 0; rows < 3; rows++)
+        HIP_EXPECT(hipMemset3D((hipPitchedPtr){device, 16, 16, rows}, 0, (hipExtent){8, 3, 2}),
+                   hipErrorInvalidValue);
     HIP_OK(hipFree(device));
 }
 
@@ -129,6 +132,8 @@ RH_TEST(a_bad_device_is_refused) {
     HIP_EXPECT(hipGetDeviceProperties(&properties, 99), hipErrorInvalidDevice);
     HIP_EXPECT(hipDeviceGetAttribute(&value, hipDeviceAttributeWarpSize, 99),
                hipErrorInvalidDevice);
+    HIP_EXPECT(hipDeviceEnablePeerAccess(0, 0), hipErrorInvalidDevice);
+    HIP_EXPECT(hipDeviceDisablePeerAccess(0), hipErrorInvalidDevice);
     HIP_EXPECT(hipGetDeviceCount(NULL), hipErrorInvalidValue);
     HIP_OK(hipGetDevice(&value));
     RH_EXPECT(value == 0, "device %d is current", value);
