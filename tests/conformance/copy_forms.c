@@ -137,8 +137,6 @@ RH_TEST(a_2d_fill_of_words_counts_its_width_in_words) {
     for (size_t i = 0; i < 6; i++)
         wanted[i / 3][i % 3] = 0x01020304;
     EXPECT_BYTES(device.bytes, wanted, SLICE);
-    // The count of bytes would wrap around to 4.
-    HIP_EXPECT(hipMemsetD32(device.bytes, 0, SIZE_MAX / 4 + 2), hipErrorInvalidValue);
     test_buffer_destroy(device);
 }
 

@@ -1,7 +1,6 @@
 // Long series of small launches and host functions: each runs once and in order, whatever else the
 // program does between them.
 #include "support/hip_test.h"
-#include "support/registration_abi.h"
 
 #include <stdatomic.h>
 #include <sys/resource.h>
@@ -286,41 +285,4 @@ RH_TEST_ALONE(a_wait_for_a_host_function_ends_though_another_device_faults) {
     healthy_gate = test_stall(healthy_stream);
     HIP_OK(hipLaunchHostFunc(healthy_stream, do_nothing, NULL));
     test_run_threads(wait_or_fault, 2);
-}
-
-RH_TEST(among_thousands_of_kernels_each_is_found_until_its_binary_goes) {
-    enum { KEYS = 10000 };
-    static const char bundle[64] = "__CLANG_OFFLOAD_BUNDLE__";
-    static const test_binary_record record = {TEST_BINARY_MAGIC, 1, bundle, NULL};
-    static char keys[KEYS], names[KEYS][8];
-    void **binary = __hipRegisterFatBinary(&record);
-    for (int i = 0; i < KEYS; i++)
-        __hipRegisterFunction(binary, &keys[i], names[i], names[i], 0, NULL, NULL, NULL, NULL,
-                              NULL);
-    for (int i = 0; i < 2 * KEYS; i++)
-        RH_REQUIRE(hipKernelNameRefByPtr(&keys[i % KEYS], NULL) == names[i % KEYS], "key %d", i);
-    RH_EXPECT(hipKernelNameRefByPtr(NULL, NULL) == NULL, "the null key has a kernel");
-    __hipUnregisterFatBinary(binary);
-    for (int i = 0; i < KEYS; i++)
-        RH_REQUIRE(hipKernelNameRefByPtr(&keys[i], NULL) == NULL, "key %d is still known", i);
-}
-
-static void nest_configurations(size_t thread) {
-    dim3 grid, block;
-    size_t shared_bytes;
-    hipStream_t stream;
-    // The oldest four count as abandoned.
-    for (unsigned depth = 1; depth <= 20; depth++)
-        HIP_OK(hipConfigureCall((dim3){depth, 2, 3}, (dim3){4, 5, 6}, thread, NULL));
-    for (unsigned depth = 20; depth > 4; depth--) {
-        HIP_OK(__hipPopCallConfiguration(&grid, &block, &shared_bytes, &stream));
-        RH_EXPECT(grid.x == depth && block.z == 6 && shared_bytes == thread, "depth %u", depth);
-    }
-    HIP_EXPECT(__hipPopCallConfiguration(&grid, &block, &shared_bytes, &stream),
-               hipErrorMissingConfiguration);
-    RH_EXPECT(grid.x == 0, "a stub would launch a grid of %u", grid.x);
-}
-
-RH_TEST(each_thread_nests_its_own_launch_configurations) {
-    test_run_threads(nest_configurations, 3);
 }

@@ -4,6 +4,22 @@
 #include <hip/hip_deprecated.h>
 #include <string.h>
 
+RH_TEST(a_device_describes_itself) {
+    hipDeviceProp_t device;
+    size_t free_bytes, total;
+    HIP_OK(hipGetDeviceProperties(&device, 0));
+    HIP_OK(hipMemGetInfo(&free_bytes, &total));
+    RH_EXPECT(device.name[0] != '\0' && strncmp(device.gcnArchName, "gfx1100", 7) == 0, "%s, %s",
+              device.name, device.gcnArchName);
+    RH_EXPECT(device.totalGlobalMem == total && free_bytes <= total, "%zu of %zu", free_bytes,
+              total);
+    RH_EXPECT(device.warpSize == 32 && device.maxThreadsPerBlock == 1024, "odd limits");
+    RH_EXPECT(device.multiProcessorCount > 0 &&
+                  device.multiProcessorCount ==
+                      test_device_attribute(hipDeviceAttributeMultiprocessorCount),
+              "%d multiprocessors", device.multiProcessorCount);
+}
+
 RH_TEST(attributes_and_both_records_of_a_device_agree) {
     hipDeviceProp_t now;
     hipDeviceProp_tR0000 old;
