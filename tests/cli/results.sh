@@ -28,6 +28,14 @@ has 'FAILED exit .*wrong bytes'
 changed '.runs += [.runs[0] | .facts.device = "1"]'
 exits 1 rosehip compare new.json sample.json
 has '^MISSING node7, device 1'
+exits 1 rosehip compare sample.json new.json
+has '^NEW node7, device 1'
+has '^Regressions: 1; .* in one file only: 8\.$' # The sample's failed row.
+jq '.runs |= [("numa=0", "numa=1") as $node | .[0] | .facts.conditions = $node]' sample.json >nodes.json
+changed '.runs[0].facts.conditions = "numa=1"'
+exits 1 rosehip compare nodes.json new.json
+has '^MISSING .*, numa=0$'
+lacks 'conditions was'
 changed '.runs[0].rows[0].case = "other"'
 exits 0 rosehip compare sample.json new.json
 has 'only in OLD: matrix pageable>device 4K'

@@ -17,8 +17,9 @@ static const struct argp_option option_table[] = {
 static const char documentation[] =
     "Lists the rows whose time changed beyond both the threshold and the noise, between two files "
     "of 'rosehip bench --json'.\v"
-    "A row that is slower, no longer works, or is new and fails is a regression. So is a device "
-    "that only OLD has.\n"
+    "A row that is slower, no longer works, or is new and fails is a regression. So is a device or "
+    "a "
+    "NUMA node that only OLD has.\n"
     "\nExamples:\n"
     "  rosehip compare before.json after.json\n"
     "\nExit status:\n"
@@ -102,7 +103,7 @@ static void list_new_failures(comparison *self, const result_run *old, const res
 }
 
 static void compare_runs(comparison *self, const result_run *old, const result_run *new) {
-    puts(run_name(new).text);
+    puts(run_title(new).text);
     for (fact i = 0; i < FACT_COUNT; i++)
         if (i != FACT_DATE && strcmp(old->facts[i], new->facts[i]) != 0)
             printf(" %s was '%s', is '%s'\n", fact_keys[i], old->facts[i], new->facts[i]);
@@ -122,32 +123,54 @@ static bool same_fact(const result_run *a, const result_run *b, fact which) {
     return strcmp(a->facts[which], b->facts[which]) == 0;
 }
 
-// Two lone runs are compared whatever they ran on. Otherwise host and device number must agree,
-// and the conditions choose among several such runs.
-static const result_run *find_partner(const results *old, const result_run *run,
-                                      const results *new) {
-    if (old->run_count == 1 && new->run_count == 1)
-        return new->runs;
-    const result_run *found = NULL;
-    FOR_EACH_RUN (other, new)
-        if (same_fact(run, other, FACT_HOST) && same_fact(run, other, FACT_DEVICE) &&
-            (found == NULL || same_fact(run, other, FACT_CONDITIONS)))
-            found = other;
-    return found;
+// Gives a partner to the old runs that have none, from the new ones that are not taken. Two lone
+// runs are compared whatever they ran on. Otherwise host and device number must agree.
+static void pair_runs(const results *old, const results *new, bool same_conditions,
+                      const result_run **partners, bool *taken) {
+    const bool lone = old->run_count == 1 && new->run_count == 1;
+    for (size_t i = 0; i < old->run_count; i++) {
+        for (size_t j = 0; j < new->run_count && partners[i] == NULL; j++) {
+            const result_run *a = &old->runs[i];
+            const result_run *b = &new->runs[j];
+            const bool alike = same_fact(a, b, FACT_HOST) && same_fact(a, b, FACT_DEVICE) &&
+                               (!same_conditions || same_fact(a, b, FACT_CONDITIONS));
+            if (!taken[j] && (lone || alike)) {
+                partners[i] = b;
+                taken[j] = true;
+            }
+        }
+    }
+}
+
+static void compare_all(comparison *self, const results *old, const results *new) {
+    const result_run **partners = command_allocate(old->run_count, sizeof *partners);
+    bool *taken = command_allocate(new->run_count, sizeof *taken);
+    pair_runs(old, new, true, partners, taken);
+    pair_runs(old, new, false, partners, taken);
+    for (size_t i = 0; i < old->run_count; i++) {
+        if (partners[i] != NULL) {
+            compare_runs(self, &old->runs[i], partners[i]);
+            continue;
+        }
+        self->regressions++;
+        self->unmatched += old->runs[i].row_count;
+        printf("MISSING %s\n", run_title(&old->runs[i]).text);
+    }
+    for (size_t i = 0; i < new->run_count; i++) {
+        if (taken[i])
+            continue;
+        self->unmatched += new->runs[i].row_count;
+        printf("NEW %s\n", run_title(&new->runs[i]).text);
+        list_new_failures(self, &(result_run){0}, &new->runs[i]);
+    }
+    free(taken);
+    free((void *)partners);
 }
 
 static rh_status compare_files(comparison *self, results *old, results *new) {
     RH_TRY(results_load(self->paths[0], old));
     RH_TRY(results_load(self->paths[1], new));
-    FOR_EACH_RUN (run, old) {
-        const result_run *partner = find_partner(old, run, new);
-        if (partner != NULL) {
-            compare_runs(self, run, partner);
-        } else {
-            self->regressions++;
-            printf("MISSING %s\n", run_name(run).text);
-        }
-    }
+    compare_all(self, old, new);
     if (self->compared == 0)
         return rh_fail(RH_BAD_ARGUMENT, "%s and %s have no row in common", self->paths[0],
                        self->paths[1]);

@@ -22,7 +22,7 @@ void fleet_print_failures(const results *all) {
         FOR_EACH_ROW (row, run) {
             const outcome *failure = first_failure(row);
             if (failure != NULL) {
-                printf("FAILED %s: %s: %s\n", run_name(run).text, row_name(row).text,
+                printf("FAILED %s: %s: %s\n", run_title(run).text, row_name(row).text,
                        failure->reason);
                 break;
             }
@@ -84,10 +84,9 @@ void fleet_print_outliers(const results *all) {
         if (standings[i].worst == NULL)
             continue;
         outliers++;
-        printf("Outlier %s%s%s: slow in %zu of %zu rows; at worst %s, at %.0f%% of the typical "
+        printf("Outlier %s: slow in %zu of %zu rows; at worst %s, at %.0f%% of the typical "
                "speed\n",
-               run_name(run).text, run->facts[FACT_CONDITIONS][0] != '\0' ? ", " : "",
-               run->facts[FACT_CONDITIONS], standings[i].slow_rows, run->row_count,
+               run_title(run).text, standings[i].slow_rows, run->row_count,
                row_name(standings[i].worst).text, standings[i].worst_fraction * 100);
     }
     printf("Outliers: %zu of %zu.\n", outliers, all->run_count);

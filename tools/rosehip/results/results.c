@@ -88,6 +88,14 @@ long_text run_name(const result_run *run) {
     return name;
 }
 
+long_text run_title(const result_run *run) {
+    const char *conditions = run->facts[FACT_CONDITIONS];
+    long_text title;
+    snprintf(title.text, sizeof title.text, "%s%s%s", run_name(run).text,
+             *conditions != '\0' ? ", " : "", conditions);
+    return title;
+}
+
 long_text row_name(const result_row *row) {
     long_text name;
     snprintf(name.text, sizeof name.text, "%s %s%s%s", row->workload, row->label,

@@ -115,5 +115,7 @@ typedef struct {
 
 // The host and, if there is one, the device with its UUID and PCI address.
 long_text run_name(const result_run *run);
+// The same with the conditions, which tell the runs of one device apart.
+long_text run_title(const result_run *run);
 // "WORKLOAD LABEL SIZE"
 long_text row_name(const result_row *row);
