@@ -262,8 +262,13 @@ static void double_free() {
     (void)hipHostFree(wrong ? memory : nullptr); // double_free: freed
 }
 
-static void inner_free() {
+// Named much like the function that hipcc puts around a kernel, which a finding leaves out.
+static void run_thread_pool() {
     (void)hipFree(wrong ? device + 1 : nullptr); // inner_free: freed
+}
+
+static void inner_free() {
+    run_thread_pool();
 }
 
 static void free_registered() {

@@ -85,19 +85,15 @@ static bool matches_any(const char *text, const char *const *patterns) {
 }
 
 // What hipcc, the sanitizer and the C library put around the program's own code.
-static bool is_scaffolding(const char *function, const char *file) {
-    static const char *const functions[] = {"*__device_stub__*",
-                                            "__wrap_*",
-                                            "__asan*",
-                                            "__sanitizer*",
-                                            "run_thread*",
-                                            "__rh_*",
-                                            "*__interceptor_*",
-                                            "asan_thread_start*",
-                                            "_start",
-                                            NULL};
+static bool is_scaffolding(const char *function, const char *file, int line) {
+    static const char *const functions[] = {"*__device_stub__*",  "__wrap_*", "__asan*",
+                                            "__sanitizer*",       "__rh_*",   "*__interceptor_*",
+                                            "asan_thread_start*", "_start",   NULL};
+    // A program may have a function of this name too, and only that has source lines.
+    static const char *const kernel_entries[] = {"run_thread", "run_thread.*", NULL};
     static const char *const files[] = {"*/include/hip/*", "*/compiler-rt/*", "*.cpp.o", NULL};
-    return matches_any(function, functions) || matches_any(file, files);
+    return matches_any(function, functions) || matches_any(file, files) ||
+           (line == 0 && matches_any(function, kernel_entries));
 }
 
 // One address stands for several frames where functions were inlined.
@@ -108,7 +104,7 @@ static void append_frames(json_t *frames, const frame_key *key, const json_t *sy
         int line = 0;
         json_unpack(json_array_get(symbols, i), "{s:s, s:s, s:i}", "FunctionName", &function,
                     "FileName", &file, "Line", &line);
-        if (is_scaffolding(function, file))
+        if (is_scaffolding(function, file, line))
             continue;
         json_t *frame =
             json_pack("{s:o, s:s}", "binary", lines_text(key->binary, sizeof key->binary),
