@@ -9,7 +9,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 cp "$here/results-v1.json" sample.json
 
-unset ROSEHIP_LOG ROSEHIP_DIRECT ROSEHIP_DEVICE_MEMORY HIP_VISIBLE_DEVICES CUDA_VISIBLE_DEVICES HSA_USE_SVM
+unset ROSEHIP_LOG ROSEHIP_DIRECT ROSEHIP_DEVICE_MEMORY {HIP,ROCR,CUDA}_VISIBLE_DEVICES HSA_USE_SVM
 export PATH=$build/bin:$PATH ROSEHIP_DEVICES=cpu FAULTY=$build/tests/lib/libfaulty_runtime.so
 
 fail() {

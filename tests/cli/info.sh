@@ -47,6 +47,9 @@ has 'f1:00\.0 is not in use: HIP_VISIBLE_DEVICES'
 has 'f2:00\.0 is not in use: its kernel driver is nouveau'
 has 'AMD GPU at 0000:f3:00\.0 is not in use'
 
+exits 0 on_gpus 2 ROCR_VISIBLE_DEVICES=0 rosehip info
+has 'f1:00\.0 is not in use: .*ROCR_VISIBLE_DEVICES'
+
 exits 0 rosehip info
 has 'f0:00\.0 is not in use: ROSEHIP_DEVICES asks for the CPU'
 exits 3 on_gpus 1 FAKE_CUDA_INIT_ERROR=803 rosehip info

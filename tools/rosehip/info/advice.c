@@ -39,7 +39,8 @@ static const char *software_cause(void) {
     if (settings->devices == RH_DEVICES_CPU)
         return "ROSEHIP_DEVICES asks for the CPU";
     if (settings->hides_devices)
-        return "HIP_VISIBLE_DEVICES is set, and hides the devices that it does not name";
+        return "HIP_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES hides the devices that it does not "
+               "name";
     if (getenv("CUDA_VISIBLE_DEVICES") != NULL)
         return "CUDA_VISIBLE_DEVICES is set, and hides the GPUs that it does not name";
     if (dlopen("libcuda.so.1", RTLD_LAZY) == NULL)
