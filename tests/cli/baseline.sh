@@ -21,8 +21,19 @@ overrun 0x.. was written outside the range
 error hipMemcpyAsync: .*\(error 1\)
 crash the process died: Killed
 FAULTS
-FAULT=hang exits 1 rosehip bench -q -w large:4K --from pinned --baseline "$FAULTY" --timeout 2s
+
+# So is a hang. Meanwhile the shell that started the job exits, which harms neither side.
+(
+  set -m
+  FAULT=hang "${two_rows[@]}" --timeout 2s --json hang.json >out 2>&1 &
+  wait_for hung
+)
+wait_for hang.json
 has 'no result within --timeout, 2 s'
+holds hang.json "$baselines == [\"failed\", \"seconds\"] and all(.runs[0].rows[]; .rosehip.seconds)"
+
+FAULT="alias" exits 1 rosehip bench -q -n 1 -w pinned-warm:4K --baseline "$FAULTY"
+has 'baseline FAILED pinned-warm hipHostMalloc 4K: .* lost what was written'
 
 FAULT="exit" exits 1 "${two_rows[@]}" --json exit.json
 has 'baseline FAILED at exit: the process exited with status 9'

@@ -36,6 +36,8 @@ exits 0 rosehip bench -q -w lookup:1K
 has '^ hipPointerGetAttributes 1K +[0-9]'
 exits 0 rosehip bench -q -n 1 -s 8K --from registered --baseline libc
 has 'mean of the matrix rows \(4 of 4 measured\)'
+exits 0 rosehip bench -q -n 1 -w pinned-warm --case HSA --baseline libc
+has 'Rows: 1 measured'
 
 exits 0 rosehip bench -q -w peer
 has 'skipped .*there is no second device'

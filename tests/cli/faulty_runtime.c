@@ -3,11 +3,13 @@
 #include <hip/hip_runtime_api.h>
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 // Copies of other sizes are left alone, so that a test can see the next row work.
@@ -55,6 +57,23 @@ hipError_t hipMemcpy(void *dst, const void *src, size_t size, hipMemcpyKind kind
     if (fault_is("flip") && size % 7 == 3 && hipDeviceSynchronize() == hipSuccess)
         ((char *)dst)[size / 2] ^= 0x10;
     return error;
+}
+
+// Blocks at different addresses, which are all one page of memory.
+hipError_t hipHostMalloc(void **block, size_t size, unsigned flags) {
+    if (!fault_is("alias"))
+        return REAL(hipHostMalloc)(block, size, flags);
+    const int file = open("aliased", O_RDWR | O_CREAT, S_IRUSR | S_IWUSR);
+    (void)!ftruncate(file, FAULTY_BYTES);
+    *block = mmap(NULL, FAULTY_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    return *block != MAP_FAILED ? hipSuccess : hipErrorOutOfMemory;
+}
+
+hipError_t hipHostFree(void *block) {
+    if (!fault_is("alias"))
+        return REAL(hipHostFree)(block);
+    return munmap(block, FAULTY_BYTES) == 0 ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipDeviceGetName(char *name, int capacity, hipDevice_t device) {

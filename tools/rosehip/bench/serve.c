@@ -74,7 +74,10 @@ exit_code side_main(int argc, char **argv) {
     if (argc > 1)
         setenv("HSA_USE_SVM", "0", 1);
     prctl(PR_SET_PDEATHSIG, SIGKILL); // A stopped process would never notice its parent's death.
-    signal(SIGINT, SIG_IGN);          // The parent decides what an interrupt ends.
+    // In a group of its own, it gets no interrupt from a terminal. Nor does it get the hang-up that
+    // Linux sends to a job with a stopped process when its shell exits.
+    setpgid(0, 0);
+    signal(SIGTTOU, SIG_IGN); // It may still write messages there.
     side_request request = {0};
     while (recv(SIDE_SOCKET, &request, sizeof request, 0) == sizeof request) {
         side_reply reply = {0};

@@ -79,8 +79,11 @@ static rh_status check_blocks(const churn *all, size_t count) {
                            all[j / LIVE_BLOCKS].sizes[j % LIVE_BLOCKS]))
                 return rh_fail(RH_WRONG_BYTES, "the live block at %p overlaps another", block);
         RH_TRY(block_mark(block, size, all->run->seed + i));
-        RH_TRY(block_check(block, size, all->run->seed + i));
     }
+    // Only now, so that two blocks over the same memory show.
+    for (size_t i = 0; i < count; i++)
+        RH_TRY(block_check(all[i / LIVE_BLOCKS].blocks[i % LIVE_BLOCKS],
+                           all[i / LIVE_BLOCKS].sizes[i % LIVE_BLOCKS], all->run->seed + i));
     return RH_OK;
 }
 
@@ -226,7 +229,8 @@ static rh_status release_hsa(void *block, hipStream_t stream) {
 }
 
 rh_status allocate_hsa(const trial *run, sample *out) {
-    if (runtime.is_cuda) // It has no HSA: a program would call cudaHostAlloc.
+    if (runtime.is_cuda ||
+        runtime.is_libc) // They have no HSA, so this is what a program would call.
         return allocate_pinned(run, out);
     pool_list pools;
     RH_TRY(hsa_list_pools(&pools));
