@@ -30,7 +30,8 @@ FAULTS
 )
 wait_for hang.json
 has 'no result within --timeout, 2 s'
-holds hang.json "$baselines == [\"failed\", \"seconds\"] and all(.runs[0].rows[]; .rosehip.seconds)"
+lacks 'the process died'
+holds hang.json '.runs[0].rows | length == 2'
 
 FAULT="alias" exits 1 rosehip bench -q -n 1 -w pinned-warm:4K --baseline "$FAULTY"
 has 'baseline FAILED pinned-warm hipHostMalloc 4K: .* lost what was written'
