@@ -18,8 +18,8 @@ add_executable(rosehip_tool
     results/table.c
     trace/chrome.c trace/habits.c trace/log.c trace/totals.c trace/trace.c
     verify/options.c verify/soak.c verify/verify.c
-    workloads/allocation.c workloads/catalog.c workloads/copies.c workloads/fresh.c
-    workloads/kernels.c workloads/lookup.c workloads/managed.c workloads/timing.c
+    workloads/allocation.c workloads/block.c workloads/catalog.c workloads/copies.c
+    workloads/fresh.c workloads/kernels.c workloads/lookup.c workloads/managed.c workloads/timing.c
     workloads/transfer.c workloads/virtual.c)
 set_target_properties(rosehip_tool PROPERTIES OUTPUT_NAME rosehip INSTALL_RPATH "")
 target_include_directories(rosehip_tool PRIVATE .)

@@ -129,7 +129,7 @@ static void pair_runs(const results *old, const results *new, bool same_conditio
                       const result_run **partners, bool *taken) {
     const bool lone = old->run_count == 1 && new->run_count == 1;
     for (size_t i = 0; i < old->run_count; i++) {
-        for (size_t j = 0; j < new->run_count && partners[i] == NULL; j++) {
+        for (size_t j = 0; j < new->run_count &&partners[i] == NULL; j++) {
             const result_run *a = &old->runs[i];
             const result_run *b = &new->runs[j];
             const bool alike = same_fact(a, b, FACT_HOST) && same_fact(a, b, FACT_DEVICE) &&

@@ -40,10 +40,6 @@ static bool in_matrix(const result_row *row) {
     return strcmp(row->mean, MEAN_MATRIX) == 0;
 }
 
-static bool same_series(const result_row *a, const result_row *b) {
-    return strcmp(a->label, b->label) == 0 && strcmp(a->workload, b->workload) == 0;
-}
-
 static bool has_bandwidth(const result_row *row) {
     return row->bytes > 0 && row->size > 0 && row->sides[SIDE_ROSEHIP].state == OUTCOME_MEASURED;
 }
@@ -55,7 +51,7 @@ typedef struct {
 
 static void add_series(series_list *list, const result_row *row) {
     for (size_t i = 0; i < list->count; i++)
-        if (same_series(list->firsts[i], row))
+        if (row_same_case(list->firsts[i], row))
             return;
     if (list->count < MOST_SERIES && has_bandwidth(row))
         list->firsts[list->count++] = row;
@@ -84,7 +80,7 @@ static void write_series_data(const result_run *run, const series_list *list, fi
     for (size_t i = 0; i < list->count; i++) {
         fprintf(script, "$series%zu << END\n", i);
         for (const result_row *row = list->firsts[i]; row != run->rows + run->row_count; row++)
-            if (same_series(row, list->firsts[i]) && has_bandwidth(row))
+            if (row_same_case(row, list->firsts[i]) && has_bandwidth(row))
                 fprintf(script, "%" PRIu64 " %g %g\n", row->size, figure(row, &row->sides[0]),
                         row->sides[1].state == OUTCOME_MEASURED ? figure(row, &row->sides[1])
                                                                 : NAN);
@@ -159,7 +155,7 @@ static size_t write_cells(const result_run *run, const result_row *first, size_t
     size_t column = 0;
     fputs("$cells << END\n", script);
     for (const result_row *row = first; row != first + count; row++, column++) {
-        if (row != first && !same_series(row, row - 1)) {
+        if (row != first && !row_same_case(row, row - 1)) {
             line++;
             column = 0;
         }

@@ -10,17 +10,10 @@
 // Healthy devices of one model differ by less, and a link of half the width or speed by more.
 #define OUTLIER_THRESHOLD 0.25
 
-static const outcome *first_failure(const result_row *row) {
-    for (side_index side = 0; side < SIDE_COUNT; side++)
-        if (row->sides[side].state == OUTCOME_FAILED)
-            return &row->sides[side];
-    return NULL;
-}
-
 void fleet_print_failures(const results *all) {
     FOR_EACH_RUN (run, all) {
         FOR_EACH_ROW (row, run) {
-            const outcome *failure = first_failure(row);
+            const outcome *failure = row_failure(row);
             if (failure != NULL) {
                 printf("FAILED %s: %s: %s\n", run_title(run).text, row_name(row).text,
                        failure->reason);

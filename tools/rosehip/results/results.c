@@ -48,11 +48,14 @@ void run_set_device(result_run *run, int ordinal, const device_identity *device)
     FACT_SET(run, PCI, "%s", device->pci);
 }
 
+bool row_same_case(const result_row *a, const result_row *b) {
+    return strcmp(a->label, b->label) == 0 && strcmp(a->workload, b->workload) == 0;
+}
+
 const result_row *run_find_row(const result_run *run, const result_row *like, size_t hint) {
     for (size_t i = 0; i < run->row_count; i++) {
         const result_row *row = &run->rows[(hint + i) % run->row_count];
-        if (row->size == like->size && strcmp(row->label, like->label) == 0 &&
-            strcmp(row->workload, like->workload) == 0)
+        if (row->size == like->size && row_same_case(row, like))
             return row;
     }
     return NULL;
@@ -69,12 +72,18 @@ bool run_has_baseline(const result_run *run) {
     return run->facts[FACT_BASELINE][0] != '\0';
 }
 
+const outcome *row_failure(const result_row *row) {
+    for (side_index side = 0; side < SIDE_COUNT; side++)
+        if (row->sides[side].state == OUTCOME_FAILED)
+            return &row->sides[side];
+    return NULL;
+}
+
 bool results_have_failure(const results *all) {
     FOR_EACH_RUN (run, all)
-        for (size_t i = 0; i < run->row_count; i++)
-            for (side_index side = 0; side < SIDE_COUNT; side++)
-                if (run->rows[i].sides[side].state == OUTCOME_FAILED)
-                    return true;
+        FOR_EACH_ROW (row, run)
+            if (row_failure(row) != NULL)
+                return true;
     return false;
 }
 

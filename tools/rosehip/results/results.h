@@ -102,11 +102,15 @@ void results_finish(results *all);
 // Records this host, and the device.
 void run_set_device(result_run *run, int ordinal, const device_identity *device);
 
+// Whether two rows differ in nothing that names them but their size.
+bool row_same_case(const result_row *a, const result_row *b);
 // The row of `run` that measures what `like` measures, or NULL. The search starts at `hint`.
 const result_row *run_find_row(const result_run *run, const result_row *like, size_t hint);
 // Where the rows end that share a workload with the row `first`.
 size_t run_workload_end(const result_run *run, size_t first);
 bool run_has_baseline(const result_run *run);
+// The first side that failed, or NULL.
+const outcome *row_failure(const result_row *row);
 bool results_have_failure(const results *all);
 
 typedef struct {

@@ -41,9 +41,7 @@ short_text format_target(double target) {
 static short_text cell(double figure, const result_row *row) {
     if (figure > 0)
         return format_figure(figure);
-    const bool failed = row->sides[SIDE_ROSEHIP].state == OUTCOME_FAILED ||
-                        row->sides[SIDE_BASELINE].state == OUTCOME_FAILED;
-    return failed ? (short_text){"FAIL"} : (short_text){"-"};
+    return row_failure(row) != NULL ? (short_text){"FAIL"} : (short_text){"-"};
 }
 
 static void print_side(const result_row *row, const outcome *side) {

@@ -4,8 +4,8 @@
 #include "base/util.h"
 #include "common/command.h"
 #include "common/hsa.h"
+#include "workloads/block.h"
 #include "workloads/timing.h"
-#include "workloads/transfer.h"
 
 #define LIVE_BLOCKS 16
 #define SMALLEST_BLOCK 256

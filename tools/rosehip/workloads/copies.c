@@ -42,8 +42,7 @@ static rh_status issue_and_wait(const transfer *move, const piece *part, hipStre
 
 static rh_status issue_blocking(const transfer *move, const piece *part, hipStream_t stream) {
     (void)stream;
-    return CALL(Memcpy, (move->destination + part->to, move->source + part->from, part->size,
-                         move->direction));
+    return transfer_copy(move, part);
 }
 
 static rh_status issue_2d(const transfer *move, const piece *part, hipStream_t stream) {

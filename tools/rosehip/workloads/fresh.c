@@ -1,28 +1,22 @@
 // Workloads on host memory that the runtime meets for the first time.
 #include "base/util.h"
+#include "workloads/block.h"
 #include "workloads/timing.h"
 #include "workloads/transfer.h"
 
-typedef rh_status use_fn(const transfer *move);
+typedef rh_status use_fn(const transfer *move, const piece *part);
 
-static rh_status copy(const transfer *move) {
-    const piece *part = move->pieces;
-    return CALL(Memcpy, (move->destination + part->to, move->source + part->from, part->size,
-                         move->direction));
-}
-
-static rh_status register_and_copy(const transfer *move) {
-    const piece *part = move->pieces;
+static rh_status register_and_copy(const transfer *move, const piece *part) {
     char *host =
         kind_on_device(move->to_kind) ? move->source + part->from : move->destination + part->to;
     TRY_CALL(HostRegister, (host, part->size, 0));
-    RH_TRY(copy(move));
+    RH_TRY(transfer_copy(move, part));
     return CALL(HostUnregister, (host));
 }
 
 static rh_status time_once(const transfer *move, use_fn *use, sample *out) {
     const double start = seconds_now();
-    RH_TRY(use(move));
+    RH_TRY(use(move, move->pieces));
     TRY_CALL(StreamSynchronize, (NULL));
     out->seconds = seconds_now() - start;
     return transfer_check(move);
@@ -42,7 +36,7 @@ static rh_status time_download(const trial *run, use_fn *use, sample *out) {
 
 rh_status download_untouched(const trial *run, sample *out) {
     out->bytes = run->size;
-    return time_download(run, copy, out);
+    return time_download(run, transfer_copy, out);
 }
 
 rh_status register_and_download(const trial *run, sample *out) {

@@ -9,7 +9,6 @@
 // Twice the largest default copy, and several times the largest last-level cache.
 #define RING_BYTES (528 * RH_MIB)
 #define QUICK_RING_BYTES (40 * RH_MIB)
-#define MARK_BYTES 64
 
 static struct {
     size_t size;
@@ -196,30 +195,4 @@ rh_status transfer_check(const transfer *move) {
     const rh_status status = team_share(move->span, check_share, &look);
     RH_TRY(upload(move->destination, look.bytes, move->span));
     return status;
-}
-
-rh_status block_mark(void *block, size_t size, uint64_t seed) {
-    const size_t length = rh_min(size, MARK_BYTES);
-    const size_t offsets[] = {0, size - length};
-    for (size_t i = 0; i < RH_COUNT(offsets); i++) {
-        uint8_t mark[MARK_BYTES];
-        pattern_fill(mark, length, seed + offsets[i]);
-        TRY_CALL(Memcpy, ((char *)block + offsets[i], mark, length, hipMemcpyDefault));
-    }
-    return RH_OK;
-}
-
-rh_status block_check(const void *block, size_t size, uint64_t seed) {
-    const size_t length = rh_min(size, MARK_BYTES);
-    const size_t offsets[] = {0, size - length};
-    for (size_t i = 0; i < RH_COUNT(offsets); i++) {
-        uint8_t mark[MARK_BYTES] = {0};
-        TRY_CALL(Memcpy, (mark, (const char *)block + offsets[i], length, hipMemcpyDefault));
-        if (pattern_mismatch(mark, length, seed + offsets[i]) != length)
-            return rh_fail(RH_WRONG_BYTES,
-                           "the block of %zu bytes at %p lost what was written "
-                           "at offset %zu",
-                           size, block, offsets[i]);
-    }
-    return RH_OK;
 }

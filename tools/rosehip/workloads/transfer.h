@@ -44,9 +44,11 @@ rh_status transfer_open(const trial *run, transfer *moves, size_t count,
                         const memory_kind (*kinds)[2]);
 rh_status transfer_open_one(const trial *run, transfer *move, memory_kind from, memory_kind to);
 
+// Copies a piece of one row, with the blocking call.
+static inline rh_status transfer_copy(const transfer *move, const piece *part) {
+    return CALL(Memcpy, (move->destination + part->to, move->source + part->from, part->size,
+                         move->direction));
+}
+
 // Checks the pieces and the gaps between them, and zeroes the destination.
 rh_status transfer_check(const transfer *move);
-
-// Writes the ends of a block through the runtime, and later reads them back.
-rh_status block_mark(void *block, size_t size, uint64_t seed);
-rh_status block_check(const void *block, size_t size, uint64_t seed);

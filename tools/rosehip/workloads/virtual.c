@@ -1,7 +1,7 @@
 // The workload that takes device memory through the virtual-memory calls, and gives it back.
 #include "base/util.h"
+#include "workloads/block.h"
 #include "workloads/timing.h"
-#include "workloads/transfer.h"
 
 typedef struct {
     hipMemAllocationProp properties;
