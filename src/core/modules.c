@@ -3,6 +3,7 @@
 #include "core/regions.h"
 #include "core/state.h"
 #include "core/symbols.h"
+#include "core/transfer.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -56,6 +56,3 @@ rh_status rh_stream_follow(rh_stream *later, rh_stream *earlier);
 
 // `call` runs on one of the runtime's threads, and holds up this stream alone.
 rh_status rh_stream_call(rh_stream *stream, rh_call call);
-// The word is aligned, and in memory that the runtime knows.
-rh_status rh_stream_write_word(rh_stream *stream, const rh_word *word);
-rh_status rh_stream_await_word(rh_stream *stream, const rh_word *word);

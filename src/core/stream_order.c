@@ -1,8 +1,6 @@
 // Puts work into streams, and waits for it, in the order that the null stream's rules demand.
-#include "core/memory.h"
 #include "core/modules.h"
 #include "core/observer.h"
-#include "core/registration.h"
 #include "core/state.h"
 
 // Asking a GPU about a stream takes as long as this many passes over it.
@@ -119,32 +117,4 @@ rh_status rh_stream_call(rh_stream *stream, rh_call call) {
     rh_modules_load_all(stream->device);
     RH_NOTIFY(RH_NOTICE_CALL, .stream = stream, .call = &call);
     return rh_stream_submit(stream, &(rh_command){.type = RH_COMMAND_CALL, .call = call});
-}
-
-static rh_status submit_word(rh_stream *stream, rh_command_type type, const rh_word *word) {
-    const rh_allocation allocation = rh_memory_find(word->address);
-    if (!rh_allocation_live(&allocation) ||
-        !rh_allocation_holds(&allocation, word->address, word->bytes))
-        return rh_fail(RH_BAD_ARGUMENT, "%p is not in device or pinned memory", word->address);
-    if ((uintptr_t)word->address % word->bytes != 0)
-        return rh_fail(RH_BAD_ARGUMENT, "%p is not aligned to %u bytes", word->address,
-                       word->bytes);
-    rh_modules_load_for(stream->device, &allocation);
-    rh_memory_lend(&allocation, stream->device);
-    void *reached;
-    if (allocation.origin == RH_ORIGIN_REGISTRATION)
-        RH_TRY(rh_host_device_pointer(word->address, &reached));
-    return rh_stream_submit(stream, &(rh_command){.type = type, .word = *word});
-}
-
-rh_status rh_stream_write_word(rh_stream *stream, const rh_word *word) {
-    RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = word->address);
-    return submit_word(stream, RH_COMMAND_WRITE_WORD, word);
-}
-
-rh_status rh_stream_await_word(rh_stream *stream, const rh_word *word) {
-    rh_modules_load_all(stream->device);
-    RH_TRY(submit_word(stream, RH_COMMAND_AWAIT_WORD, word));
-    RH_NOTIFY(RH_NOTICE_WORD_AWAITED, .stream = stream);
-    return RH_OK;
 }

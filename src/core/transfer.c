@@ -6,6 +6,7 @@
 #include "core/memory.h"
 #include "core/modules.h"
 #include "core/notes.h"
+#include "core/observer.h"
 #include "core/regions.h"
 #include "core/registration.h"
 #include "core/state.h"
@@ -221,8 +222,7 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
                            .blocks = rh_copy_blocks(&dst.memory, &src.memory, mode),
                            .device_is_host = device->backend->is_host,
                            .fast_paths = !rh_settings_get()->direct};
-    // With nothing to wait for, handing a plain copy to another of the host's threads only slows
-    // it.
+    // With nothing to wait for, handing a plain copy to another thread only slows it.
     facts.blocks |= facts.device_is_host && mode == RH_CALL_PLAIN && rh_lane_known_idle(lane);
     if (!facts.blocks) {
         rh_memory_lend(&dst.memory, device);
@@ -233,21 +233,28 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
                       facts.fast_paths ? reach_of(device, &dst, &src, facts.bytes) : RH_REACH_NONE);
 }
 
+// For a fill or a word: the box's `dst`, which is taken `unit` bytes at a time.
+static rh_status locate_units(rh_device *device, const rh_box *box, uint32_t unit, rh_access access,
+                              place *out) {
+    void *base = box->dst.base;
+    RH_TRY(locate(device, box, &box->dst, access, out));
+    if (out->memory.kind == RH_MEM_PAGEABLE)
+        return rh_fail(RH_BAD_ARGUMENT, "%p is pageable memory", base);
+    if (((uintptr_t)base | (rh_box_is_linear(box) ? 0 : box->dst.pitch)) % unit != 0)
+        return rh_fail(RH_BAD_ARGUMENT, "%p%s is not aligned to %u bytes", base,
+                       rh_box_is_linear(box) ? "" : ", or its pitch,", unit);
+    return RH_OK;
+}
+
 rh_status rh_fill(rh_stream *stream, const rh_box *box, rh_pattern pattern, rh_call_mode mode) {
     rh_lane *lane = rh_stream_lane(stream);
     place dst;
     if (is_empty(box))
         return RH_OK;
-    RH_TRY(locate(stream->device, box, &box->dst, RH_ACCESS_READ_WRITE, &dst));
-    const rh_mem_kind kind = dst.memory.kind;
-    if (kind == RH_MEM_PAGEABLE)
-        return rh_fail(RH_BAD_ARGUMENT, "%p is pageable memory", (void *)box->dst.base);
-    if (((uintptr_t)box->dst.base | (rh_box_is_linear(box) ? 0 : box->dst.pitch)) % pattern.bytes !=
-        0)
-        return rh_fail(RH_BAD_ARGUMENT, "%p, or its pitch, is not aligned to %u bytes",
-                       (void *)box->dst.base, pattern.bytes);
+    RH_TRY(locate_units(stream->device, box, pattern.bytes, RH_ACCESS_READ_WRITE, &dst));
     RH_TRY(rh_stream_order(stream));
 
+    const rh_mem_kind kind = dst.memory.kind;
     rh_command command = {.type = RH_COMMAND_FILL, .box = *box, .pattern = pattern};
     command.box.src = (rh_side){NULL, box->dst.pitch, box->dst.slice};
     rh_box_simplify(&command.box);
@@ -264,4 +271,28 @@ rh_status rh_fill(rh_stream *stream, const rh_box *box, rh_pattern pattern, rh_c
         rh_memory_lend(&dst.memory, stream->device);
     RH_TRY(rh_lane_submit(lane, &command));
     return blocks ? rh_lane_wait(lane, lane->submitted) : RH_OK;
+}
+
+static rh_status submit_word(rh_stream *stream, rh_command_type type, const rh_word *word) {
+    const rh_box box = rh_box_linear(word->address, NULL, word->bytes);
+    const rh_access access = type == RH_COMMAND_WRITE_WORD ? RH_ACCESS_READ_WRITE : RH_ACCESS_READ;
+    place found;
+    void *reached;
+    RH_TRY(locate_units(stream->device, &box, word->bytes, access, &found));
+    rh_memory_lend(&found.memory, stream->device);
+    if (found.memory.kind == RH_MEM_REGISTERED)
+        RH_TRY(rh_host_device_pointer(word->address, &reached));
+    return rh_stream_submit(stream, &(rh_command){.type = type, .word = *word});
+}
+
+rh_status rh_stream_write_word(rh_stream *stream, const rh_word *word) {
+    RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = word->address);
+    return submit_word(stream, RH_COMMAND_WRITE_WORD, word);
+}
+
+rh_status rh_stream_await_word(rh_stream *stream, const rh_word *word) {
+    rh_modules_load_all(stream->device);
+    RH_TRY(submit_word(stream, RH_COMMAND_AWAIT_WORD, word));
+    RH_NOTIFY(RH_NOTICE_WORD_AWAITED, .stream = stream);
+    return RH_OK;
 }

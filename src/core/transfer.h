@@ -1,4 +1,4 @@
-// Copies and fills: their checks, and the rules for when they block the host.
+// Copies, fills and work on single words: their checks, and the rules for when they block the host.
 #pragma once
 
 #include "base/box.h"
@@ -24,3 +24,7 @@ bool rh_fill_blocks(const rh_allocation *dst, const rh_box *box, rh_call_mode mo
 rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, rh_call_mode mode);
 // The box's src is ignored. Its width is in bytes, and a multiple of the pattern's.
 rh_status rh_fill(rh_stream *stream, const rh_box *box, rh_pattern pattern, rh_call_mode mode);
+
+// The word is checked as a side of a copy is. It must also be aligned, and not pageable.
+rh_status rh_stream_write_word(rh_stream *stream, const rh_word *word);
+rh_status rh_stream_await_word(rh_stream *stream, const rh_word *word);

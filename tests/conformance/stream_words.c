@@ -1,6 +1,8 @@
 // Streams that write a word of memory, or wait for one.
 #include "support/hip_test.h"
 
+#include <sys/mman.h>
+
 RH_TEST(a_stream_waits_until_its_word_meets_the_condition) {
     static const struct {
         unsigned flags;
@@ -57,4 +59,21 @@ RH_TEST(a_batch_of_word_operations_runs_in_order) {
     HIP_EXPECT(hipStreamWriteValue32(NULL, operations, 0, 0), hipErrorInvalidValue);
     HIP_EXPECT(hipStreamWaitValue32(NULL, device.bytes, 0, 4, UINT32_MAX), hipErrorInvalidValue);
     test_buffer_destroy(device);
+}
+
+RH_TEST(a_word_needs_the_access_that_a_copy_would) {
+    const size_t size = 2 * MIB;
+    uint8_t *mapped = test_reserve(size);
+    uint8_t *file = test_map_file(NULL, size, PROT_READ, 1);
+    test_map_new(mapped, size);
+    HIP_OK(hipHostRegister(file, size, hipHostRegisterReadOnly));
+    HIP_EXPECT(hipStreamWriteValue32(NULL, file, 1, 0), hipErrorInvalidValue);
+    HIP_EXPECT(hipStreamWaitValue32(NULL, mapped, 0, hipStreamWaitValueGte, 1), hipErrorUnknown);
+    HIP_OK(test_set_access(mapped, size, hipMemAccessFlagsProtRead));
+    HIP_EXPECT(hipStreamWriteValue64(NULL, mapped, 1, 0), hipErrorUnknown);
+    HIP_OK(hipStreamWaitValue32(NULL, mapped, 0, hipStreamWaitValueGte, UINT32_MAX));
+    HIP_OK(hipStreamWaitValue32(NULL, file, 0, hipStreamWaitValueGte, UINT32_MAX));
+    HIP_OK(hipHostUnregister(file));
+    munmap(file, size);
+    test_unmap_and_free(mapped, size);
 }
