@@ -2,6 +2,7 @@
 #include "core/array.h"
 
 #include "core/memory.h"
+#include "core/state.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -65,10 +66,15 @@ static void *forget_locked(const void *handle) {
 }
 
 rh_status rh_array_destroy(const void *handle) {
+    rh_array *array;
+    RH_TRY(rh_fault());
+    RH_TRY(rh_array_find(handle, &array));
+    const rh_allocation memory = rh_memory_find(array->memory.base);
+    RH_TRY(rh_memory_wait_for_users(&memory)); // First, so that a failure keeps the handle.
     pthread_mutex_lock(&lock);
     void *base = forget_locked(handle);
     pthread_mutex_unlock(&lock);
-    return base != NULL ? rh_memory_free(base, RH_KIND_BIT(RH_MEM_DEVICE)) : unknown(handle);
+    return base != NULL ? rh_memory_free_unused(base, RH_KIND_BIT(RH_MEM_DEVICE)) : unknown(handle);
 }
 
 void rh_arrays_reset(const rh_device *device) {

@@ -167,8 +167,9 @@ static void arrays_and_advice(void) {
     ATTEMPT(hipMemRangeGetAttribute(&read_mostly, sizeof read_mostly,
                                     hipMemRangeAttributeReadMostly, managed + 8 * KIB, 1));
     RH_EXPECT(read_mostly == 1, "advice was lost");
-    ATTEMPT(hipFree(managed));
+    ATTEMPT(hipMemsetAsync(managed, 0, 1, NULL)); // So that the next call has to wait.
     ATTEMPT(hipFreeArray(array));
+    ATTEMPT(hipFree(managed));
 }
 
 static void sharing(void) {
