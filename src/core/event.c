@@ -11,7 +11,7 @@ rh_status rh_event_create(rh_device *device, rh_marker_flags marker_flags, rh_ev
     rh_event *event = malloc(sizeof *event);
     if (event == NULL)
         return rh_out_of_records();
-    *event = (rh_event){.device = device, .marker_flags = marker_flags};
+    *event = (rh_event){.device = device, .marker_flags = marker_flags, .references = 1};
     rh_status status = device->backend->marker_create(device->unit, marker_flags, &event->marker);
     if (status != RH_OK)
         goto free_event;
@@ -35,14 +35,20 @@ rh_status rh_event_create_shared(rh_device *device, rh_shared_event *shared, rh_
     return status;
 }
 
-rh_status rh_event_destroy(rh_event *event) {
-    if (rh_handle_destroy(RH_HANDLE_EVENT, event->handle) == NULL)
-        return rh_fail(RH_BAD_HANDLE, "another thread destroyed the event");
+static void release(rh_event *event) {
+    if (--event->references > 0)
+        return;
     RH_NOTIFY(RH_NOTICE_EVENT_DESTROYED, .event = event);
     if (event->shared != NULL)
         rh_shared_event_release(event->shared);
     event->device->backend->marker_destroy(event->marker);
     free(event);
+}
+
+rh_status rh_event_destroy(rh_event *event) {
+    if (rh_handle_destroy(RH_HANDLE_EVENT, event->handle) == NULL)
+        return rh_fail(RH_BAD_HANDLE, "another thread destroyed the event");
+    release(event);
     return RH_OK;
 }
 
@@ -96,11 +102,16 @@ rh_status rh_event_query(rh_event *event) {
 }
 
 rh_status rh_event_synchronize(rh_event *event) {
-    RH_TRY(event->shared != NULL ? rh_shared_event_synchronize(event->shared)
-                                 : event->device->backend->marker_wait(event->marker));
-    RH_NOTIFY(RH_NOTICE_EVENT_DONE, .event = event);
-    rh_pools_settle(event->device);
-    return RH_OK;
+    event->references++;
+    const rh_status status = event->shared != NULL
+                                 ? rh_shared_event_synchronize(event->shared)
+                                 : event->device->backend->marker_wait(event->marker);
+    if (status == RH_OK) {
+        RH_NOTIFY(RH_NOTICE_EVENT_DONE, .event = event);
+        rh_pools_settle(event->device);
+    }
+    release(event);
+    return status;
 }
 
 rh_status rh_event_elapsed(rh_event *start, rh_event *end, float *milliseconds) {

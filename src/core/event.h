@@ -9,6 +9,7 @@ typedef struct rh_event {
     rh_handle handle;
     rh_marker *marker;
     rh_marker_flags marker_flags;
+    atomic_uint references; // The handle's, and one for each thread that waits for it.
     atomic_bool recorded;
     _Atomic rh_stream_point point; // Of its latest record.
     rh_shared_event *shared; // Stands in for the marker, where other processes may use the event.
@@ -18,7 +19,7 @@ typedef struct rh_event {
 rh_status rh_event_create(rh_device *device, rh_marker_flags marker_flags, rh_event **out);
 // Takes `shared` over, even when it fails. Such an event is never timed.
 rh_status rh_event_create_shared(rh_device *device, rh_shared_event *shared, rh_event **out);
-// Does not wait.
+// Does not wait. Other threads may be waiting for the event.
 rh_status rh_event_destroy(rh_event *event);
 // A stale or made-up handle is RH_BAD_HANDLE.
 rh_status rh_event_find(const void *handle, rh_event **out);

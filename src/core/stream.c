@@ -67,10 +67,15 @@ rh_status rh_stream_destroy(rh_stream *stream) {
     rh_stream_state *state = (rh_stream_state *)stream;
     if (stream->kind == RH_STREAM_NULL || state->per_thread)
         return rh_fail(RH_BAD_HANDLE, "the null and per-thread streams cannot be destroyed");
-    RH_TRY(rh_lane_wait(&state->lane, state->lane.submitted)); // A failure keeps the handle.
-    if (has_handle(stream->kind) && claim(stream->device, stream->handle) == NULL)
-        return rh_fail(RH_STREAM_DESTROYED, "another thread destroyed the stream");
-    return release_when_idle(state);
+    // The wait comes first, so that a failure keeps the handle. Another thread may then end it.
+    state->lane.references++;
+    rh_status status = rh_lane_wait(&state->lane, state->lane.submitted);
+    if (status == RH_OK)
+        status = !has_handle(stream->kind) || claim(stream->device, stream->handle) != NULL
+                     ? release_when_idle(state)
+                     : rh_fail(RH_STREAM_DESTROYED, "another thread destroyed the stream");
+    rh_lane_release(&state->lane);
+    return status;
 }
 
 static rh_handle oldest_handle(rh_device_state *owner) {

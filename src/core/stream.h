@@ -39,7 +39,8 @@ typedef struct rh_stream {
 
 // The priority is clamped.
 rh_status rh_stream_create(rh_device *device, rh_stream_kind kind, int priority, rh_stream **out);
-// Waits for its work first. The null and per-thread streams are RH_BAD_HANDLE.
+// Waits for its work first. Other threads may be waiting for that too. The null and per-thread
+// streams are RH_BAD_HANDLE.
 rh_status rh_stream_destroy(rh_stream *stream);
 
 // NULL and the two constants above name streams of the current device. A stale or made-up handle

@@ -87,13 +87,23 @@ rh_status rh_stream_query(rh_stream *stream) {
     return RH_OK;
 }
 
-rh_status rh_stream_synchronize(rh_stream *stream) {
+static rh_status synchronize(rh_stream *stream) {
     rh_lane *lane = rh_stream_lane(stream);
     RH_TRY(rh_lane_wait(lane, lane->submitted));
     RH_TRY(each_covered(stream, wait_blocking));
     RH_NOTIFY(RH_NOTICE_STREAM_DONE, .stream = stream);
     rh_pools_settle(stream->device);
     return RH_OK;
+}
+
+rh_status rh_stream_synchronize(rh_stream *stream) {
+    rh_lane *lane = rh_stream_lane(stream);
+    if (stream->handle == NULL || rh_lane_known_idle(lane))
+        return synchronize(stream);
+    lane->references++; // Another thread may destroy the stream meanwhile.
+    const rh_status status = synchronize(stream);
+    rh_lane_release(lane);
+    return status;
 }
 
 rh_status rh_stream_submit(rh_stream *stream, const rh_command *command) {

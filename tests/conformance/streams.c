@@ -204,6 +204,45 @@ RH_TEST(a_bad_stream_or_event_is_refused) {
     HIP_EXPECT(hipEventQuery(NULL), hipErrorInvalidHandle);
 }
 
+static struct {
+    hipStream_t stream;
+    hipEvent_t event;
+    test_gate *gate;
+    atomic_int destroyed;
+} doomed;
+
+// A thread that comes late finds the handle stale.
+static void wait_or_destroy(size_t thread) {
+    hipError_t status = hipSuccess;
+    if (thread == 0) {
+        test_sleep_ms(50);
+        HIP_OK(hipEventDestroy(doomed.event));
+        test_release(doomed.gate);
+    } else if (thread % 3 == 0) {
+        status = hipStreamDestroy(doomed.stream);
+        doomed.destroyed += status == hipSuccess;
+    } else {
+        status = thread % 3 == 1 ? hipStreamSynchronize(doomed.stream)
+                                 : hipEventSynchronize(doomed.event);
+    }
+    RH_EXPECT(status == hipSuccess ||
+                  status == (thread % 3 == 2 ? hipErrorInvalidHandle : hipErrorContextIsDestroyed),
+              "thread %zu got %s", thread, hipGetErrorName(status));
+}
+
+RH_TEST(a_stream_or_event_may_be_destroyed_while_other_threads_wait_for_it) {
+    static const unsigned flags[] = {hipEventDefault, hipEventInterprocess | hipEventDisableTiming};
+    for (size_t i = 0; i < RH_COUNT(flags); i++) {
+        doomed.stream = test_stream_create(hipStreamNonBlocking);
+        doomed.gate = test_stall(doomed.stream);
+        doomed.destroyed = 0;
+        HIP_OK(hipEventCreateWithFlags(&doomed.event, flags[i]));
+        HIP_OK(hipEventRecord(doomed.event, doomed.stream));
+        test_run_threads(wait_or_destroy, 7);
+        RH_EXPECT(doomed.destroyed == 1, "%d threads destroyed the stream", doomed.destroyed);
+    }
+}
+
 // Loading a kernel's code may wait for all the device's work.
 RH_TEST_ALONE(the_first_launch_does_not_wait_for_a_stalled_stream) {
     hipStream_t stalled = test_stream_create(hipStreamNonBlocking);
