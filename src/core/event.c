@@ -95,7 +95,7 @@ rh_status rh_event_follow(rh_event *event, rh_stream *stream) {
 }
 
 rh_status rh_event_query(rh_event *event) {
-    RH_TRY(event->shared != NULL ? rh_shared_event_query(event->shared)
+    RH_TRY(event->shared != NULL ? rh_shared_event_query(event->shared, event->device)
                                  : event->device->backend->marker_query(event->marker));
     RH_NOTIFY(RH_NOTICE_EVENT_DONE, .event = event);
     return RH_OK;
@@ -104,7 +104,7 @@ rh_status rh_event_query(rh_event *event) {
 rh_status rh_event_synchronize(rh_event *event) {
     event->references++;
     const rh_status status = event->shared != NULL
-                                 ? rh_shared_event_synchronize(event->shared)
+                                 ? rh_shared_event_synchronize(event->shared, event->device)
                                  : event->device->backend->marker_wait(event->marker);
     if (status == RH_OK) {
         RH_NOTIFY(RH_NOTICE_EVENT_DONE, .event = event);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/wait.h"
+#include "core/state.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -89,9 +90,14 @@ static bool is_pending(const record *point) {
     return point->word != 0 && *point->slot == point->word;
 }
 
-static rh_status poll_record(const record *point) {
+// After a fault this process's own records are never reached. A GPU tells of one only when it is
+// asked about its work, which a host function must not do: there `device` is NULL.
+static rh_status poll_record(const record *point, const rh_device *device) {
     if (!is_pending(point))
         return RH_OK;
+    if (device != NULL)
+        (void)rh_lanes_stalling(rh_device_lanes(device));
+    RH_TRY(rh_fault());
     const rh_board_address recorder = {(int32_t)(point->word >> (SERIAL_BITS + DESCRIPTOR_BITS)),
                                        (int32_t)(point->word >> SERIAL_BITS & DESCRIPTOR_MASK),
                                        point->event->board.serial};
@@ -103,14 +109,14 @@ static rh_status poll_record(const record *point) {
                    recorder.process);
 }
 
-static rh_status wait_for(const record *point) {
+static rh_status wait_for(const record *point, const rh_device *device) {
     rh_spin spin = {.nanoseconds = SPIN};
     while (is_pending(point) && rh_spin_again(&spin)) {
     }
     rh_bell *bell = &page_of(point->event)->bell;
     while (is_pending(point)) {
         const uint32_t ticket = rh_bell_listen(bell);
-        const rh_status status = poll_record(point);
+        const rh_status status = poll_record(point, device);
         if (status != RH_NOT_READY)
             return status;
         rh_bell_sleep(bell, ticket, LIFE_CHECK_PERIOD);
@@ -125,7 +131,7 @@ static void end_record(const record *point) {
 }
 
 // With every slot pending, it waits for the oldest.
-static record begin_record(rh_shared_event *event) {
+static record begin_record(rh_shared_event *event, const rh_device *device) {
     event_page *page = page_of(event);
     const rh_board_address own = rh_board_address_of(&event->board);
     const uint64_t serial = ++page->serial & SERIAL_MASK;
@@ -136,7 +142,7 @@ static record begin_record(rh_shared_event *event) {
         record holder = {event, &page->slots[(serial + tries) % SLOT_COUNT], 0};
         if (atomic_compare_exchange_strong(holder.slot, &holder.word, word))
             return (record){event, holder.slot, word};
-        if (tries % SLOT_COUNT == 0 && tries > 0 && wait_for(&holder) != RH_OK)
+        if (tries % SLOT_COUNT == 0 && tries > 0 && wait_for(&holder, device) != RH_OK)
             end_record(&holder);
     }
 }
@@ -152,7 +158,7 @@ static void reach_in_stream(void *point) {
 }
 
 static void wait_in_stream(void *point) {
-    if (wait_for(point) != RH_OK)
+    if (wait_for(point, NULL) != RH_OK)
         rh_log(RH_LOG_ERROR, "a stream stops waiting: %s", rh_failure_text());
     drop(point);
 }
@@ -171,7 +177,7 @@ static rh_status enqueue(rh_stream *stream, void (*run)(void *), record point) {
 
 rh_status rh_shared_event_record(rh_shared_event *event, rh_stream *stream) {
     event_page *page = page_of(event);
-    const record point = begin_record(event);
+    const record point = begin_record(event, stream->device);
     const rh_status status = enqueue(stream, reach_in_stream, point);
     if (status == RH_OK)
         page->latest =
@@ -183,16 +189,16 @@ rh_status rh_shared_event_record(rh_shared_event *event, rh_stream *stream) {
 
 rh_status rh_shared_event_follow(rh_shared_event *event, rh_stream *stream) {
     const record point = latest_record(event);
-    const rh_status status = poll_record(&point);
+    const rh_status status = poll_record(&point, NULL);
     return status == RH_NOT_READY ? enqueue(stream, wait_in_stream, point) : status;
 }
 
-rh_status rh_shared_event_query(rh_shared_event *event) {
+rh_status rh_shared_event_query(rh_shared_event *event, const rh_device *device) {
     const record point = latest_record(event);
-    return poll_record(&point);
+    return poll_record(&point, device);
 }
 
-rh_status rh_shared_event_synchronize(rh_shared_event *event) {
+rh_status rh_shared_event_synchronize(rh_shared_event *event, const rh_device *device) {
     const record point = latest_record(event);
-    return wait_for(&point);
+    return wait_for(&point, device);
 }

@@ -17,5 +17,6 @@ rh_board_address rh_shared_event_address(const rh_shared_event *event);
 
 rh_status rh_shared_event_record(rh_shared_event *event, rh_stream *stream);
 rh_status rh_shared_event_follow(rh_shared_event *event, rh_stream *stream);
-rh_status rh_shared_event_query(rh_shared_event *event);
-rh_status rh_shared_event_synchronize(rh_shared_event *event);
+// `device` is the one on which this process records the event.
+rh_status rh_shared_event_query(rh_shared_event *event, const rh_device *device);
+rh_status rh_shared_event_synchronize(rh_shared_event *event, const rh_device *device);

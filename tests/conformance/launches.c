@@ -141,6 +141,29 @@ RH_TEST_ALONE(a_download_behind_a_kernel_fault_ends_with_that_fault) {
                hipErrorIllegalAddress);
 }
 
+// The stream never reaches its record, and another stream waits for that.
+static hipEvent_t shared_event_behind_a_fault(void) {
+    uint32_t *forbidden = page_without_access();
+    hipStream_t follower = test_stream_create(hipStreamNonBlocking);
+    hipEvent_t event;
+    HIP_OK(hipEventCreateWithFlags(&event, hipEventInterprocess | hipEventDisableTiming));
+    test_gate *gate = test_stall(NULL);
+    HIP_OK(test_launch_store(forbidden, 1, NULL));
+    HIP_OK(hipEventRecord(event, NULL));
+    HIP_OK(hipStreamWaitEvent(follower, event, 0));
+    test_release(gate);
+    return event;
+}
+
+RH_TEST_ALONE(a_wait_for_a_shared_event_behind_a_kernel_fault_ends_with_that_fault) {
+    HIP_EXPECT(hipEventSynchronize(shared_event_behind_a_fault()), hipErrorIllegalAddress);
+}
+
+RH_TEST_ALONE(polling_a_shared_event_behind_a_kernel_fault_ends_with_that_fault) {
+    hipEvent_t event = shared_event_behind_a_fault();
+    RH_AWAIT(hipEventQuery(event) == hipErrorIllegalAddress, "the fault never showed");
+}
+
 #define HANDLED_STATUS 42
 
 static void leave_as_handled(int number) {
