@@ -130,12 +130,12 @@ static rh_window window_on(const void *base, size_t size, rh_bytes *set) {
 // A wrong access gets no window, so that the next one is judged afresh.
 static bool choose_locked(const access *made, const rh_allocation *found, rh_own_range own,
                           rh_window *out) {
-    rh_op *op = self->op;
-    rh_record *record = rh_record_resolve(made->address, found, op->moment.time);
-    if (record == NULL && own.size != 0) {
+    if (own.size != 0) { // Whatever freed block once had these addresses.
         *out = window_on(own.base, own.size, NULL);
         return true;
     }
+    rh_op *op = self->op;
+    rh_record *record = rh_record_resolve(made->address, found, op->moment.time);
     if (record == NULL) {
         const bool in_heap = found->origin == RH_ORIGIN_FREED;
         self->strayed |= !in_heap;

@@ -328,6 +328,20 @@ static void own_memory() {
     OK(hipFree(out));
 }
 
+// The block is too large to be held back. Once it has gone, the kernel's stacks take its addresses.
+static void reused_addresses() {
+    constexpr size_t size = 300 << 20, piece = 64 << 10;
+    char *old;
+    OK(hipMalloc(&old, size));
+    OK(hipFree(old));
+    while (msync(old, 1, MS_ASYNC) == 0)
+        dawdle();
+    for (char *filler = nullptr; filler < old || filler >= old + size;)
+        filler = static_cast<char *>(
+            mmap(nullptr, piece, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    own_memory();
+}
+
 static void host_functions() {
     static std::atomic<bool> arrived;
     OK(hipLaunchHostFunc(first, [](void *) { dawdle(), pinned[3] = 3; }, nullptr));
@@ -415,6 +429,7 @@ static const struct {
     CASE(unmap_registered),
     CASE(leak),
     CASE(own_memory),
+    CASE(reused_addresses),
     CASE(host_functions),
     CASE(word_waits),
     CASE(threads),

@@ -28,6 +28,7 @@ catches copy_past_host out-of-bounds 'only the first 4000 are live'
 catches free_registered freed-while-registered 'a registered range of 4004 bytes'
 catches unmap_registered freed-while-registered 'a registered range of 4004 bytes'
 catches_calls
+passes reused_addresses
 
 # These two end the program.
 catches read_null out-of-bounds 'through a null or wild pointer'
