@@ -17,3 +17,12 @@ void rh_caches_sweep_soon(void);
 // After `size` bytes were refused: gives back what is cached, which may wait for the device.
 // Returns whether another try is worth it.
 bool rh_caches_make_room(rh_device *device, rh_mem_kind kind, size_t size);
+
+// rh_heap_alloc, with that second try.
+static inline rh_status rh_caches_alloc(rh_device *device, rh_heap *heap,
+                                        rh_allocation *allocation) {
+    const rh_status status = rh_heap_alloc(heap, allocation);
+    if (status == RH_NO_MEMORY && rh_caches_make_room(device, allocation->kind, allocation->size))
+        return rh_heap_alloc(heap, allocation);
+    return status;
+}

@@ -16,19 +16,15 @@ rh_status rh_memory_alloc(rh_device *device, rh_mem_kind kind, size_t size, uint
     RH_TRY(rh_device_open(device));
     if (size == 0)
         return RH_OK;
-    rh_heap *heap = rh_heaps_of(device, kind);
     rh_allocation allocation = {.size = size,
                                 .owner = owner,
                                 .kind = kind,
                                 .origin = RH_ORIGIN_HEAP,
                                 .device = device->ordinal,
                                 .flags = flags};
-    rh_status status = rh_heap_alloc(heap, &allocation);
-    if (status == RH_NO_MEMORY && rh_caches_make_room(device, kind, size))
-        status = rh_heap_alloc(heap, &allocation);
-    if (status == RH_OK)
-        *out = allocation.base;
-    return status;
+    RH_TRY(rh_caches_alloc(device, rh_heaps_of(device, kind), &allocation));
+    *out = allocation.base;
+    return RH_OK;
 }
 
 // A pool's block is freed in stream order, and the other origins have no free that waits.

@@ -235,14 +235,13 @@ static rh_status load_locked(rh_device *device, rh_module *module) {
     return status;
 }
 
-static rh_status instance_of(rh_device *device, rh_module *module, const instance **out) {
-    if ((*out = module->instances[device->ordinal]) != NULL)
+static rh_status load(rh_device *device, rh_module *module) {
+    if (module->instances[device->ordinal] != NULL)
         return RH_OK;
     RH_TRY(rh_device_open(device));
     pthread_mutex_lock(&registry.lock);
     const rh_status status = load_locked(device, module);
     pthread_mutex_unlock(&registry.lock);
-    *out = module->instances[device->ordinal];
     return status;
 }
 
@@ -289,12 +288,11 @@ rh_status rh_variable_find(rh_device *device, const void *key, void **address, s
     rh_symbol *symbol = rh_symbol_find(key);
     if (symbol == NULL || symbol->type == RH_SYMBOL_KERNEL)
         return rh_fail(RH_BAD_SYMBOL, "%p is not a device variable", key);
-    const instance *loaded;
     uint32_t index = 0;
     if (symbol->type == RH_SYMBOL_VARIABLE)
         RH_TRY(resolve(symbol, &index));
     if (symbol->module->image != NULL)
-        RH_TRY(instance_of(device, symbol->module, &loaded));
+        RH_TRY(load(device, symbol->module));
     *address = symbol->type == RH_SYMBOL_MANAGED
                    ? symbol->storage
                    : symbol->module->instances[device->ordinal]->variables[index].base;
@@ -325,10 +323,9 @@ __attribute__((noinline)) static rh_status make_ready(rh_device *device, const v
     rh_symbol *symbol = rh_symbol_find(key);
     if (symbol == NULL || symbol->type != RH_SYMBOL_KERNEL)
         return rh_fail(RH_BAD_KERNEL, "%p is not a kernel", key);
-    const instance *loaded;
     uint32_t index;
     RH_TRY(resolve(symbol, &index));
-    RH_TRY(instance_of(device, symbol->module, &loaded));
+    RH_TRY(load(device, symbol->module));
     describe_if_ready(device, symbol, out);
     return RH_OK;
 }

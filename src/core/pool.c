@@ -266,11 +266,7 @@ static bool take_pending(pool_state *pool, rh_stream *stream, rh_allocation *all
 static rh_status take_block(pool_state *pool, rh_stream *stream, rh_allocation *allocation) {
     if (take_pending(pool, stream, allocation))
         return RH_OK;
-    const rh_status status = rh_heap_alloc(pool->heap, allocation);
-    if (status == RH_NO_MEMORY &&
-        rh_caches_make_room(pool->public.device, RH_MEM_DEVICE, allocation->size))
-        return rh_heap_alloc(pool->heap, allocation);
-    return status;
+    return rh_caches_alloc(pool->public.device, pool->heap, allocation);
 }
 
 rh_status rh_pool_alloc(rh_pool *pool, rh_stream *stream, size_t size, void **out) {

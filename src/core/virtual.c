@@ -1,7 +1,7 @@
 #include "core/virtual.h"
-#include "base/pages.h"
 
 #include "alloc/intervals.h"
+#include "base/pages.h"
 #include "core/caches.h"
 #include "core/regions.h"
 #include "core/state.h"
