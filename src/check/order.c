@@ -27,7 +27,7 @@ struct rh_timeline {
 
 static uint64_t now;
 static rh_link busy = RH_LIST_INIT(busy);
-static rh_link idle = RH_LIST_INIT(idle);
+static rh_link idle = RH_LIST_INIT(idle); // Only so that LeakSanitizer can reach them.
 static rh_timeline *null_timelines[RH_MAX_DEVICES];
 // Stands for whoever ends a wait that the calls do not explain.
 static rh_timeline outside = {.ops = RH_LIST_INIT(outside.ops), .link = RH_LIST_INIT(outside.link)};
