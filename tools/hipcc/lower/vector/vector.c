@@ -10,6 +10,7 @@
 #include "lower/vector/flatten.h"
 #include "lower/vector/indices.h"
 #include "lower/vector/locals.h"
+#include "lower/vector/masks.h"
 #include "lower/vector/sized.h"
 #include "lower/vector/split.h"
 #include "lower/vector/suitable.h"
@@ -257,6 +258,8 @@ void vector_write_object(const program *self, const vector_source *sources, vect
         }
     }
     demand_trim_shuffles(self->module);
+    if (form == FORM_AVX512)
+        masks_settle_unions(self->module);
     EACH (LLVMValueRef, function, &scopes.keys)
         LLVMSetSubprogram(function, map_get(&scopes, function)); // Its lines are the step's.
     target_write_object(machine, self->module, path);

@@ -18,7 +18,8 @@
 //   split      cuts the result at its barriers, so that a loop over groups can run each piece;
 //   trees      lets the warps of a sized form share the steps of their reductions;
 //   unread     drops the stores to shared memory that a sized form never reads again;
-//   demand     trims the shuffles of what comes out to the lanes that are read.
+//   demand     trims the shuffles of what comes out to the lanes that are read;
+//   masks      steers the code generator round a fault of its own.
 #pragma once
 
 #include "lower/image.h"
