@@ -119,9 +119,13 @@ __global__ void sum_up_to(int *out, int end) {
 }
 
 // Each warp's result goes next to the last one's, so the warps of a sized form share their steps.
+// The cell after those is no part of their store.
 template <int Threads, typename T, bool Largest>
 __global__ __launch_bounds__(Threads) void reduce_each_warp(T *out) {
-    __shared__ T results[Threads / 32];
+    __shared__ T results[Threads / 32 + 1];
+    if (threadIdx.x <= Threads / 32)
+        results[threadIdx.x] = static_cast<T>(blockIdx.x + 1);
+    __syncthreads();
     T value = static_cast<T>((blockIdx.x * Threads + threadIdx.x) * 37 % 101);
     for (int step = 1; step < 32; step *= 2)
         value =
@@ -130,7 +134,8 @@ __global__ __launch_bounds__(Threads) void reduce_each_warp(T *out) {
         results[threadIdx.x / 32] = value;
     __syncthreads();
     if (threadIdx.x < Threads / 32)
-        out[blockIdx.x * (Threads / 32) + threadIdx.x] = results[threadIdx.x];
+        out[blockIdx.x * (Threads / 32) + threadIdx.x] =
+            results[threadIdx.x] + results[Threads / 32];
 }
 
 template <int Threads, typename T, bool Largest> static void check_each_warp() {
@@ -138,6 +143,10 @@ template <int Threads, typename T, bool Largest> static void check_each_warp() {
     for (int i = 0; i < 3 * Threads; i++) {
         const T value = static_cast<T>(i * 37 % 101);
         expected[i / 32] = Largest ? std::max(expected[i / 32], value) : expected[i / 32] + value;
+    }
+    for (size_t i = 0; i < expected.size(); i++) {
+        const size_t block = i / (Threads / 32);
+        expected[i] += static_cast<T>(block + 1);
     }
     EXPECT(run(reduce_each_warp<Threads, T, Largest>, 3, Threads, expected.size()) == expected);
 }

@@ -8,8 +8,11 @@ static const extent *extent_of(LLVMValueRef access) {
     for (found->root = ir_address_of(access); ir_is_constant_offset(found->root);
          found->root = LLVMGetOperand(found->root, 0))
         found->start += LLVMConstIntGetSExtValue(LLVMGetOperand(found->root, 1));
-    found->end = found->start + (int64_t)ir_size(LLVMGetGlobalParent(ir_function_of(access)),
-                                                 LLVMTypeOf(bundles_moved_value(access)));
+    // Not its size in an array, which for a vector of six is that of eight.
+    found->end =
+        found->start + (int64_t)LLVMStoreSizeOfType(
+                           LLVMGetModuleDataLayout(LLVMGetGlobalParent(ir_function_of(access))),
+                           LLVMTypeOf(bundles_moved_value(access)));
     return found;
 }
 
