@@ -64,7 +64,7 @@ static LLVMValueRef share(LLVMModuleRef module, const map *params) {
     return LLVMConstAddrSpaceCast(copy, ir_pointer_type());
 }
 
-void grid_param_add(const program *self) {
+bool grid_param_add(const program *self) {
     map params = {0};
     LLVMValueRef shared = NULL;
     EACH (kernel *, each, &self->kernels) {
@@ -80,4 +80,5 @@ void grid_param_add(const program *self) {
             shared = share(self->module, &params);
         ir_replace(question, param != NULL ? param : shared);
     }
+    return params.keys.count > 0;
 }

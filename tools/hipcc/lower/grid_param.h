@@ -3,5 +3,6 @@
 
 #include "lower/program.h"
 
-// Comes after optimisation, which leaves nearly every question in the kernel itself.
-void grid_param_add(const program *self);
+// Comes after optimisation, which leaves nearly every question in the kernel itself. True if
+// there are such kernels: each has been replaced with a new function.
+bool grid_param_add(const program *self);

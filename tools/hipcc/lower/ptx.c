@@ -170,10 +170,12 @@ const char *ptx_lower(const program *self) {
     warps_prepare(module);
     target_run_passes(machine, module, optimise ? "default<O3>" : least_passes);
     drop_fences(module);
-    grid_param_add(self);
+    const bool has_new_kernels = grid_param_add(self);
     EACH (const kernel *, each, &self->kernels)
         if (each->lockstep)
             warps_keep_in_step(each->function);
     warps_name_lanes(machine, module);
-    return target_assemble(machine, module);
+    // LLVM 19 remembers each function's annotations by its address, even once it is deleted. So a
+    // kernel that was made anew could get another's launch bounds, or pass for no kernel.
+    return target_assemble(machine, has_new_kernels ? LLVMCloneModule(module) : module);
 }
