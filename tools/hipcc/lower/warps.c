@@ -113,7 +113,8 @@ static void name_in_kernel(LLVMValueRef kernel) {
 void warps_name_lanes(LLVMTargetMachineRef machine, LLVMModuleRef module) {
     if (ir_calls(module, QUERY).count == 0)
         return;
-    target_run_passes(machine, module, "function(lower-switch,loop-simplify)");
+    // Lanes that leave a loop in different rounds differ in its counter, which only a phi can show.
+    target_run_passes(machine, module, "function(lower-switch,loop-simplify,lcssa)");
     map asking = {0};
     map outlined = {0};
     const list instructions = ir_module_instructions(module);
