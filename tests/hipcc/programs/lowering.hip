@@ -350,7 +350,21 @@ __global__ void refill_local_arrays(int *out, int count) {
     out[t] = counts[t % count] + words[t % count];
 }
 
+// Each round's memory has to outlast the next.
+__global__ void link_on_stack(int *out, int count) {
+    struct Link {
+        const Link *next;
+        int value;
+    };
+    const Link *first = nullptr;
+    for (int i = 0; i < count; i++)
+        first = new (__builtin_alloca(sizeof(Link))) Link{first, i};
+    for (int i = 0; i < count; i++, first = first->next)
+        out[threadIdx.x] += first->value;
+}
+
 static void check_local_arrays() {
+    EXPECT(run(link_on_stack, 1, 32, 32, 5) == std::vector<int>(32, 10));
     EXPECT(run(keep_local_arrays, 1, 70, 70, 9)[69] == 69 * (6 + 8));
     const auto found = run(refill_local_arrays, 1, 64, 64, 12);
     for (int t = 0; t < 64; t++) {

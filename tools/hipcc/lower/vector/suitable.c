@@ -67,6 +67,9 @@ const char *suitable_objection(LLVMValueRef flat) {
         if (LLVMGetOperand(instruction, 0) != ir_i32(1) &&
             LLVMGetOperand(instruction, 0) != ir_i64(1))
             return "it has an array of varying length";
+        const ordered_block *place = order_of(&order, LLVMGetInstructionParent(instruction));
+        if (place != NULL && place->loop != NO_LOOP) // A frame has room for one round's.
+            return "it calls alloca in a loop";
         private_bytes += ir_size(LLVMGetGlobalParent(flat), LLVMGetAllocatedType(instruction));
     }
     return private_bytes > MAX_PRIVATE_BYTES ? "its local arrays are too large" : NULL;
