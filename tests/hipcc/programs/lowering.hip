@@ -310,7 +310,9 @@ __global__ void read_parameters(int *out, bool flag, Mixed mixed, char last, __i
 __global__ void divide_badly(int *out, int zero, int minus_one) {
     out[threadIdx.x] = static_cast<int>(threadIdx.x) / zero + INT_MIN % minus_one;
     out[32 + threadIdx.x] = INT_MIN / minus_one;
-    out[64] = 7 / minus_one;
+    using Three = int __attribute__((ext_vector_type(3)));
+    const Three divisors = {zero, minus_one, zero + 4};
+    out[64] = 7 / minus_one + (Three(9) / divisors).y + (Three(9) % divisors).z;
 }
 
 // The index wraps around between two active lanes, which reach bytes 4 GiB apart.
@@ -563,7 +565,7 @@ int main() {
     const auto read = run(read_parameters, 1, 7, 8, true, Mixed{1, 2, true, {0, 0, 0, 0, 0, 0, 30}},
                           char{5}, __int128{3} << 100);
     EXPECT(read[6] == 40 && read[7] == sizeof(Mixed) * 100 + offsetof(Mixed, flag));
-    EXPECT(run(divide_badly, 1, 32, 65, 0, -1)[64] == -7);
+    EXPECT(run(divide_badly, 1, 32, 65, 0, -1)[64] == -7 - 9 + 1);
     check_local_arrays();
     check_wrapping_index();
 }

@@ -31,13 +31,13 @@ static void lower_variables(const program *self) {
 // A GPU gives some value for a division by 0, or of the least integer by -1, where x86 traps.
 static void make_division_safe(LLVMValueRef division, LLVMOpcode opcode) {
     LLVMValueRef divisor = LLVMGetOperand(division, 1);
-    LLVMTypeRef type = LLVMTypeOf(divisor);
     if (LLVMIsAConstant(divisor))
         return;
     ir_build_before(division);
     LLVMValueRef unsafe = LLVMBuildIsNull(builder, divisor, "");
-    LLVMValueRef one = LLVMConstInt(type, 1, false);
-    LLVMValueRef negates = LLVMBuildICmp(builder, LLVMIntEQ, divisor, LLVMConstAllOnes(type), "");
+    LLVMValueRef minus_one = LLVMConstAllOnes(LLVMTypeOf(divisor)); // It may be a vector.
+    LLVMValueRef one = LLVMConstNeg(minus_one);
+    LLVMValueRef negates = LLVMBuildICmp(builder, LLVMIntEQ, divisor, minus_one, "");
     if (opcode == LLVMSDiv || opcode == LLVMSRem)
         unsafe = LLVMBuildOr(builder, unsafe, negates, "");
     LLVMSetOperand(division, 1, LLVMBuildSelect(builder, unsafe, one, divisor, ""));
