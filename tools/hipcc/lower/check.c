@@ -48,11 +48,9 @@ static void check_defined(LLVMValueRef global) {
     const char *name = ir_name(global);
     if (text_starts(name, "llvm.nvvm."))
         check_refuse(use, text_format("NVIDIA's builtin '%s' cannot run on the CPU", name));
-    if (text_among(
-            name,
-            "llvm.canonicalize.* llvm.powi.* llvm.frexp.* llvm.returnaddress llvm.frameaddress.* "
-            "llvm.sin.f16 llvm.cos.f16 llvm.tan.f16 llvm.exp.f16 llvm.exp2.f16 llvm.exp10.f16 "
-            "llvm.log.f16 llvm.log2.f16 llvm.log10.f16 llvm.pow.f16 llvm.ldexp.f16.*"))
+    if (library_lacks_type(name) ||
+        text_among(name, "llvm.canonicalize.* llvm.powi.* llvm.frexp.* llvm.returnaddress "
+                         "llvm.frameaddress.*"))
         check_refuse(use, text_format("the builtin behind '%s' cannot run on NVIDIA", name));
     if (check_is_supplied(global))
         return;

@@ -9,6 +9,11 @@
 
 #define PREFIX "__rh_"
 
+static const char maths_intrinsics[] =
+    "llvm.sin.* llvm.cos.* llvm.tan.* llvm.asin.* llvm.acos.* llvm.atan.* llvm.sinh.* llvm.cosh.* "
+    "llvm.tanh.* llvm.exp.* llvm.exp2.* llvm.exp10.* llvm.log.* llvm.log2.* llvm.log10.* "
+    "llvm.pow.* llvm.ldexp.* llvm.lround.* llvm.llround.* llvm.lrint.* llvm.llrint.*";
+
 // Reads a function's body only when the linker asks for it.
 static LLVMModuleRef open_library(const char *library) {
     const char *path = tree_path(text_format("lib/rosehip/%s.bc", library));
@@ -67,17 +72,17 @@ void library_link(LLVMModuleRef module, const char *library) {
     }
 }
 
+bool library_lacks_type(const char *name) {
+    return text_among(name, maths_intrinsics) && strstr(name, ".f32") == NULL &&
+           strstr(name, ".f64") == NULL;
+}
+
 const char *library_maths_name(LLVMValueRef function) {
     const char *name = ir_name(function);
     if (!LLVMIsDeclaration(function) || text_starts(name, "__"))
         return NULL;
-    if (text_starts(name, "llvm.")) {
+    if (text_among(name, maths_intrinsics)) {
         name += strlen("llvm.");
-        if (!text_among(name, "sin.* cos.* tan.* asin.* acos.* atan.* sinh.* cosh.* tanh.* exp.* "
-                              "exp2.* exp10.* log.* log2.* log10.* pow.* ldexp.* lround.* "
-                              "llround.* lrint.* llrint.*") ||
-            strstr(name, ".f16") != NULL)
-            return NULL;
         name =
             text_format("%.*s%s", (int)strcspn(name, "."), name, strstr(name, ".f32") ? "f" : "");
     }

@@ -18,3 +18,5 @@ bool library_defines(const char *library, const char *function);
 // The maths library's name for one of libm's functions or of LLVM's, where NVIDIA has no
 // instruction for it. NULL for any other function.
 const char *library_maths_name(LLVMValueRef function);
+// Whether the name is that of such a function of LLVM's, for halves, vectors or another odd type.
+bool library_lacks_type(const char *name);
