@@ -15,7 +15,7 @@
 // Loops stay whole unless they can go altogether: a remainder loop would diverge. Nothing threads
 // jumps or widens counters, since the first hides joins and the second halves the lanes.
 static const char before_unrolling[] =
-    "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "function(lower-expect,sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(licm,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop-simplify)";
 static const char from_unrolling[] =
     "function(instsimplify,loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,"
