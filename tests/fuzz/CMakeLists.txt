@@ -19,7 +19,7 @@ rosehip_fuzzer(sizes 100000 rh_base)
 rosehip_fuzzer(settings 20000 rh_base)
 rosehip_fuzzer(images 5000 amdhip64)
 rosehip_fuzzer(handles 3000 amdhip64)
-rosehip_fuzzer(calls 3000 amdhip64)
+rosehip_fuzzer(calls 20000 amdhip64)
 
 # These two parsers are small enough to be built again, with their branches on show.
 target_sources(fuzz_sizes PRIVATE ${PROJECT_SOURCE_DIR}/src/base/size.c)

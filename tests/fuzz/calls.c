@@ -29,10 +29,11 @@ static unsigned byte(void) {
     return run.next < run.end ? *run.next++ : 0;
 }
 
+// Half are exact, since virtual memory takes no others.
 static size_t size(void) {
     static const size_t near[] = {0, 0, 256, 4096, 65536, RH_MIB, (size_t)1 << 47, (size_t)1 << 63};
     const unsigned choice = byte();
-    return near[choice % RH_COUNT(near)] + choice / 8 - 4;
+    return near[choice % RH_COUNT(near)] + (choice < 128 ? 0 : (size_t)choice / 8 - 20);
 }
 
 static size_t small(void) {
@@ -67,11 +68,22 @@ static void keep(thing type, hipError_t status, void *const *value) {
 
 static const hipMemLocation device = {hipMemLocationTypeDevice, 0};
 
+// It is mapped here too, since separate steps hardly ever agree on a handle, a place and a size.
+static void make_physical(void) {
+    const hipMemAllocationProp physical = {hipMemAllocationTypePinned, .location = device};
+    const hipMemAccessDesc access = {device, (hipMemAccessFlags)(byte() % 4)};
+    const size_t bytes = size();
+    void *made = NULL, *base = any(RESERVATION);
+    keep(PHYSICAL, hipMemCreate((hipMemGenericAllocationHandle_t *)&made, bytes, &physical, 0),
+         &made);
+    if (hipMemMap(base, bytes, 0, made, 0) == hipSuccess)
+        (void)hipMemSetAccess(base, bytes, &access, 1);
+}
+
 static void make(void) {
     void *made = NULL;
     const hipMemPoolProps pool = {hipMemAllocationTypePinned, .location = device,
                                   .maxSize = size()};
-    const hipMemAllocationProp physical = {hipMemAllocationTypePinned, .location = device};
     switch (byte() % 10) {
     case 0:
         keep(BLOCK, hipMalloc(&made, size()), &made);
@@ -99,8 +111,7 @@ static void make(void) {
         keep(POOL, hipMemPoolCreate((hipMemPool_t *)&made, &pool), &made);
         break;
     case 8:
-        keep(PHYSICAL, hipMemCreate((hipMemGenericAllocationHandle_t *)&made, size(), &physical, 0),
-             &made);
+        make_physical();
         break;
     default:
         keep(RESERVATION, hipMemAddressReserve(&made, LARGEST_BLOCK, size(), NULL, 0), &made);
