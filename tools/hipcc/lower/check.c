@@ -23,8 +23,7 @@ bool check_is_supplied(LLVMValueRef global) {
     const char *name = ir_name(global);
     if (!LLVMIsAFunction(global))
         return ir_space(global) == SPACE_SHARED || program_index_variable(global) != NULL;
-    return text_among(name, "llvm.* vprintf __ubsan_handle_* __cxa_pure_virtual "
-                            "__cxa_deleted_virtual") ||
+    return text_among(name, "llvm.* vprintf __ubsan_handle_* " ABSENT_VIRTUALS) ||
            library_defines(LIBRARY_PTX, name) || library_defines(LIBRARY_PTX_MATHS, name) ||
            library_maths_name(global) != NULL;
 }

@@ -79,7 +79,7 @@ void cpu_prepare(const program *self, LLVMTargetMachineRef machine) {
     lower_variables(self);
     lower_instructions(self->module);
     EACH_FUNCTION (function, self->module) {
-        if (text_among(ir_name(function), "llvm.trap __cxa_pure_virtual __cxa_deleted_virtual"))
+        if (text_among(ir_name(function), "llvm.trap " ABSENT_VIRTUALS))
             ir_redirect(function, "__rh_trap");
         else if (text_equals(ir_name(function), "vprintf"))
             ir_redirect(function, "__rh_print");
@@ -93,18 +93,16 @@ void cpu_call_kernel(const kernel *entry, LLVMValueRef params) {
     LLVMValueRef *arguments = NEW(LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++) {
         arguments[i] = ir_offset(params, entry->info.params[i].offset);
-        if (!LLVMGetEnumAttributeAtIndex(entry->function, i + 1, ir_attribute_kind("byval")))
+        if (!ir_attribute(entry->function, i + 1, "byval"))
             arguments[i] = LLVMBuildLoad2(builder, LLVMTypeOf(LLVMGetParam(entry->function, i)),
                                           arguments[i], "");
     }
     LLVMValueRef call = LLVMBuildCall2(builder, LLVMGlobalGetValueType(entry->function),
                                        entry->function, arguments, count, "");
     for (unsigned place = 1; place <= count; place++) {
-        const unsigned attribute_count = LLVMGetAttributeCountAtIndex(entry->function, place);
-        LLVMAttributeRef *attributes = NEW(LLVMAttributeRef, attribute_count);
-        LLVMGetAttributesAtIndex(entry->function, place, attributes);
-        for (unsigned i = 0; i < attribute_count; i++)
-            LLVMAddCallSiteAttribute(call, place, attributes[i]);
+        const list attributes = ir_attributes(entry->function, place);
+        EACH (LLVMAttributeRef, attribute, &attributes)
+            LLVMAddCallSiteAttribute(call, place, attribute);
     }
 }
 

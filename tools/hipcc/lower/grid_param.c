@@ -7,11 +7,9 @@ static LLVMTypeRef param_type(void) {
 }
 
 static void copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex place) {
-    const unsigned count = LLVMGetAttributeCountAtIndex(from, place);
-    LLVMAttributeRef *attributes = NEW(LLVMAttributeRef, count);
-    LLVMGetAttributesAtIndex(from, place, attributes);
-    for (unsigned i = 0; i < count; i++)
-        LLVMAddAttributeAtIndex(to, place, attributes[i]);
+    const list attributes = ir_attributes(from, place);
+    EACH (LLVMAttributeRef, attribute, &attributes)
+        LLVMAddAttributeAtIndex(to, place, attribute);
 }
 
 // A function's type is fixed, so its body moves to a new one.

@@ -86,6 +86,13 @@ const char *ir_callee_name(LLVMValueRef instruction) {
     return direct ? ir_name(LLVMGetCalledValue(instruction)) : "";
 }
 
+bool ir_block_calls(LLVMBasicBlockRef block, const char *names) {
+    EACH_IN_BLOCK (instruction, block)
+        if (text_among(ir_callee_name(instruction), names))
+            return true;
+    return false;
+}
+
 unsigned ir_space(LLVMValueRef pointer) {
     return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
 }
@@ -98,6 +105,10 @@ LLVMValueRef ir_base_of(LLVMValueRef pointer) {
             return pointer;
         pointer = LLVMGetOperand(pointer, 0);
     }
+}
+
+bool ir_is_local(LLVMValueRef address) {
+    return LLVMIsAAllocaInst(ir_base_of(address)) != NULL;
 }
 
 bool ir_is_constant_offset(LLVMValueRef address) {
@@ -136,6 +147,13 @@ LLVMValueRef ir_address_of(LLVMValueRef instruction) {
     }
 }
 
+uint64_t ir_access_size(LLVMValueRef access) {
+    LLVMValueRef value =
+        LLVMIsALoadInst(access) ? access : LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 0 : 1);
+    LLVMModuleRef module = LLVMGetGlobalParent(ir_function_of(access));
+    return LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(value));
+}
+
 bool ir_is_division(LLVMOpcode opcode) {
     return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
 }
@@ -156,8 +174,7 @@ bool ir_wants_less(LLVMIntPredicate predicate) {
 
 bool ir_is_volatile(LLVMValueRef instruction) {
     return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
-           LLVMGetVolatile(instruction) &&
-           !LLVMIsAAllocaInst(ir_base_of(ir_address_of(instruction)));
+           LLVMGetVolatile(instruction) && !ir_is_local(ir_address_of(instruction));
 }
 
 bool ir_is_watched(LLVMValueRef access) {
@@ -240,6 +257,17 @@ unsigned ir_attribute_kind(const char *name) {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex place, const char *name) {
+    return LLVMGetEnumAttributeAtIndex(function, place, ir_attribute_kind(name));
+}
+
+list ir_attributes(LLVMValueRef function, LLVMAttributeIndex place) {
+    const unsigned count = LLVMGetAttributeCountAtIndex(function, place);
+    const list found = {NEW(void *, count + 1), count, count + 1};
+    LLVMGetAttributesAtIndex(function, place, (LLVMAttributeRef *)found.items);
+    return found;
+}
+
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex place, const char *name,
                       uint64_t value) {
     LLVMAddAttributeAtIndex(
@@ -287,18 +315,40 @@ void ir_begin(LLVMValueRef function) {
     LLVMSetCurrentDebugLocation2(builder, NULL);
 }
 
+static LLVMValueRef function_being_built(void) {
+    return LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder));
+}
+
 LLVMValueRef ir_call(const char *name, LLVMTypeRef result, LLVMValueRef *arguments) {
     const unsigned count = count_until_null(arguments);
     LLVMTypeRef *types = NEW(LLVMTypeRef, count);
     for (unsigned i = 0; i < count; i++)
         types[i] = LLVMTypeOf(arguments[i]);
     LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
-    LLVMModuleRef module =
-        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMModuleRef module = LLVMGetGlobalParent(function_being_built());
     LLVMValueRef function = LLVMGetNamedFunction(module, name);
     if (function == NULL)
         function = LLVMAddFunction(module, name, type);
     return LLVMBuildCall2(builder, type, function, arguments, count, "");
+}
+
+static LLVMValueRef call_by_id(unsigned id, LLVMTypeRef *overloads, LLVMValueRef *arguments) {
+    size_t count = 0;
+    while (overloads[count] != NULL)
+        count++;
+    LLVMValueRef function = LLVMGetIntrinsicDeclaration(LLVMGetGlobalParent(function_being_built()),
+                                                        id, overloads, count);
+    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments,
+                          count_until_null(arguments), "");
+}
+
+LLVMValueRef ir_intrinsic(const char *name, LLVMTypeRef *overloads, LLVMValueRef *arguments) {
+    return call_by_id(LLVMLookupIntrinsicID(name, strlen(name)), overloads, arguments);
+}
+
+LLVMValueRef ir_intrinsic_like(LLVMValueRef model, LLVMValueRef *arguments) {
+    return call_by_id(LLVMGetIntrinsicID(LLVMGetCalledValue(model)),
+                      (LLVMTypeRef[]){LLVMTypeOf(arguments[0]), NULL}, arguments);
 }
 
 LLVMValueRef ir_offset(LLVMValueRef pointer, uint64_t bytes) {
@@ -306,8 +356,7 @@ LLVMValueRef ir_offset(LLVMValueRef pointer, uint64_t bytes) {
 }
 
 LLVMValueRef ir_local(LLVMTypeRef type) {
-    LLVMBasicBlockRef entry =
-        LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function_being_built());
     LLVMBuilderRef aside = LLVMCreateBuilder();
     LLVMPositionBuilder(aside, entry, LLVMGetFirstInstruction(entry));
     LLVMValueRef local = LLVMBuildAlloca(aside, type, "");

@@ -49,9 +49,12 @@ unsigned ir_parameter_index(LLVMValueRef parameter);
 LLVMValueRef ir_after_phis(LLVMValueRef instruction);
 // The name of the function that an instruction calls directly, or "".
 const char *ir_callee_name(LLVMValueRef instruction);
+// Whether the block calls one of these functions, as text_among reads them.
+bool ir_block_calls(LLVMBasicBlockRef block, const char *names);
 unsigned ir_space(LLVMValueRef pointer);
 // What is left of a pointer without its offsets and casts.
 LLVMValueRef ir_base_of(LLVMValueRef pointer);
+bool ir_is_local(LLVMValueRef address);
 // Whether an address is its first operand plus so many bytes, which are its second.
 bool ir_is_constant_offset(LLVMValueRef address);
 // What operand `index` of an address computation adds: itself times the scale, plus the offset.
@@ -62,6 +65,8 @@ typedef struct {
 index_step ir_index_step(LLVMValueRef gep, unsigned index);
 // The pointer of a load, a store or an atomic, or NULL.
 LLVMValueRef ir_address_of(LLVMValueRef instruction);
+// The bytes that it touches. For a vector of six elements, ir_size would count eight.
+uint64_t ir_access_size(LLVMValueRef access);
 bool ir_is_division(LLVMOpcode opcode); // Or a remainder, of integers.
 // An addition, or an `or` of values that have no bit in common.
 bool ir_is_sum(LLVMValueRef value);
@@ -91,6 +96,9 @@ void ir_make_internal(LLVMValueRef global);
 #define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
 #define UNWIND_TABLES_ALWAYS 2 // A value of "uwtable".
 unsigned ir_attribute_kind(const char *name);
+// NULL if it has none of that name.
+LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex place, const char *name);
+list ir_attributes(LLVMValueRef function, LLVMAttributeIndex place);
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex place, const char *name,
                       uint64_t value);
 void ir_remove_attribute(LLVMValueRef function, const char *name);
@@ -107,6 +115,12 @@ void ir_begin(LLVMValueRef function);
 // Calls a function by name, and declares it if need be.
 #define IR_CALL(name, result, ...) ir_call(name, result, (LLVMValueRef[]){__VA_ARGS__, NULL})
 LLVMValueRef ir_call(const char *name, LLVMTypeRef result, LLVMValueRef *arguments);
+// Calls one of LLVM's intrinsics. `overloads` ends with NULL, and so does `arguments`.
+#define INTRINSIC(name, type, ...) \
+    ir_intrinsic(name, (LLVMTypeRef[]){type, NULL}, (LLVMValueRef[]){__VA_ARGS__, NULL})
+LLVMValueRef ir_intrinsic(const char *name, LLVMTypeRef *overloads, LLVMValueRef *arguments);
+// Calls the same one as the model does, for the type of the first argument.
+LLVMValueRef ir_intrinsic_like(LLVMValueRef model, LLVMValueRef *arguments);
 LLVMValueRef ir_offset(LLVMValueRef pointer, uint64_t bytes);
 // Stack memory in the entry block of the function that is being built.
 LLVMValueRef ir_local(LLVMTypeRef type);

@@ -22,8 +22,7 @@ static void move_variables(const program *self, const kernel *entry, LLVMValueRe
     map used = {0};
     const list instructions = ir_instructions(entry->function);
     EACH (LLVMValueRef, instruction, &instructions)
-        for (unsigned i = 0; i < ir_operand_count(instruction); i++)
-            reach_add_named(LLVMGetOperand(instruction, i), &used);
+        reach_add_operands(instruction, &used);
     uint64_t end = 0;
     // In the order that gave the kernel's size.
     EACH (LLVMValueRef, variable, &self->shared.keys)
@@ -37,8 +36,7 @@ static void move_variables(const program *self, const kernel *entry, LLVMValueRe
 
 static bool names_shared(LLVMValueRef instruction) {
     map named = {0};
-    for (unsigned i = 0; i < ir_operand_count(instruction); i++)
-        reach_add_named(LLVMGetOperand(instruction, i), &named);
+    reach_add_operands(instruction, &named);
     EACH (LLVMValueRef, global, &named.keys)
         if (ir_space(global) == SPACE_SHARED)
             return true;

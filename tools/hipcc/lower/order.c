@@ -27,9 +27,8 @@ static node *add_node(map *nodes, LLVMBasicBlockRef block) {
 static map blocks_before_barriers(LLVMValueRef function) {
     map found = {0};
     EACH_BLOCK (block, function)
-        EACH_IN_BLOCK (instruction, block)
-            if (text_equals(ir_callee_name(instruction), "__rh_barrier"))
-                map_add(&found, block);
+        if (ir_block_calls(block, "__rh_barrier"))
+            map_add(&found, block);
     EACH (LLVMBasicBlockRef, block, &found.keys) {
         const list sources = order_predecessors(block);
         EACH (LLVMBasicBlockRef, source, &sources)
@@ -125,6 +124,22 @@ const ordered_block *order_at(const block_order *order, size_t position) {
 
 const ordered_block *order_of(const block_order *order, LLVMBasicBlockRef block) {
     return map_get(&order->blocks, block);
+}
+
+const ordered_block *order_place(const block_order *order, LLVMValueRef instruction) {
+    return order_of(order, LLVMGetInstructionParent(instruction));
+}
+
+bool order_is_before(const block_order *order, LLVMValueRef value, size_t position) {
+    return !LLVMIsAInstruction(value) || order_place(order, value)->position < position;
+}
+
+list order_loop_instructions(const block_order *order, const ordered_block *header) {
+    list found = {0};
+    for (size_t i = header->position; i <= header->loop_end; i++)
+        EACH_IN_BLOCK (instruction, order_at(order, i)->block)
+            list_add(&found, instruction);
+    return found;
 }
 
 size_t order_outermost(const block_order *order, size_t position) {

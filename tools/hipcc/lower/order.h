@@ -21,6 +21,11 @@ typedef struct {
 block_order order_blocks(LLVMValueRef function);
 const ordered_block *order_at(const block_order *order, size_t position);
 const ordered_block *order_of(const block_order *order, LLVMBasicBlockRef block);
+// Like order_of, NULL for code that nothing leads to.
+const ordered_block *order_place(const block_order *order, LLVMValueRef instruction);
+// Whether a value is there before the block at this position, as constants and parameters are.
+bool order_is_before(const block_order *order, LLVMValueRef value, size_t position);
+list order_loop_instructions(const block_order *order, const ordered_block *header);
 list order_predecessors(LLVMBasicBlockRef block);
 // The header of the outermost loop around a position, or else that position.
 size_t order_outermost(const block_order *order, size_t position);

@@ -169,10 +169,8 @@ static void describe_params(LLVMModuleRef module, kernel *self) {
     rh_kernel_param *params = NEW(rh_kernel_param, count);
     uint64_t end = 0;
     for (unsigned i = 0; i < count; i++) {
-        LLVMAttributeRef copied =
-            LLVMGetEnumAttributeAtIndex(self->function, i + 1, ir_attribute_kind("byval"));
-        LLVMAttributeRef aligned =
-            LLVMGetEnumAttributeAtIndex(self->function, i + 1, ir_attribute_kind("align"));
+        LLVMAttributeRef copied = ir_attribute(self->function, i + 1, "byval");
+        LLVMAttributeRef aligned = ir_attribute(self->function, i + 1, "align");
         LLVMTypeRef type = copied != NULL ? LLVMGetTypeAttributeValue(copied)
                                           : LLVMTypeOf(LLVMGetParam(self->function, i));
         uint64_t alignment = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(module), type);

@@ -9,6 +9,9 @@
 // The primitives whose result depends on the lanes that call them together.
 #define WARP_PRIMITIVES "__rh_shuffle* __rh_ballot __rh_match __rh_warp_sync"
 
+// What a table of virtual functions holds in place of one that must not be called.
+#define ABSENT_VIRTUALS "__cxa_pure_virtual __cxa_deleted_virtual"
+
 typedef struct {
     LLVMValueRef function;
     rh_kernel_info info;

@@ -99,7 +99,7 @@ static void lower_declarations(LLVMModuleRef module) {
         const char *maths = library_maths_name(function);
         if (maths != NULL) {
             ir_redirect(function, maths);
-        } else if (text_among(ir_name(function), "__cxa_pure_virtual __cxa_deleted_virtual")) {
+        } else if (text_among(ir_name(function), ABSENT_VIRTUALS)) {
             ir_redirect(function, "__rh_trap");
         } else if (text_starts(ir_name(function), "__ubsan_handle_")) {
             // Only the CPU reports. A check that was to end the program still ends the kernel.

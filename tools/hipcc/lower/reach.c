@@ -5,8 +5,12 @@ void reach_add_named(LLVMValueRef constant, map *found) {
     if (LLVMIsAGlobalValue(constant))
         map_add(found, constant);
     else if (LLVMIsAConstant(constant))
-        for (unsigned i = 0; i < ir_operand_count(constant); i++)
-            reach_add_named(LLVMGetOperand(constant, i), found);
+        reach_add_operands(constant, found);
+}
+
+void reach_add_operands(LLVMValueRef user, map *found) {
+    for (unsigned i = 0; i < ir_operand_count(user); i++)
+        reach_add_named(LLVMGetOperand(user, i), found);
 }
 
 bool reach_address_is_taken(LLVMValueRef function) {
@@ -22,8 +26,7 @@ static void add_from_body(LLVMValueRef function, map *found) {
     bool calls_through_pointer = false;
     const list instructions = ir_instructions(function);
     EACH (LLVMValueRef, instruction, &instructions) {
-        for (unsigned i = 0; i < ir_operand_count(instruction); i++)
-            reach_add_named(LLVMGetOperand(instruction, i), found);
+        reach_add_operands(instruction, found);
         calls_through_pointer |= LLVMIsACallInst(instruction) && !*ir_callee_name(instruction) &&
                                  !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction));
     }

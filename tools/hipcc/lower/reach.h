@@ -5,6 +5,7 @@
 
 // Adds the functions and variables that a constant names.
 void reach_add_named(LLVMValueRef constant, map *found);
+void reach_add_operands(LLVMValueRef user, map *found);
 // What a function's body or a variable's initial value names. Kept from the first call.
 const list *reach_direct(LLVMValueRef global);
 // Everything, with the function itself first. A call through a pointer may reach any function

@@ -55,20 +55,12 @@ static bool differs_between_lanes(LLVMValueRef value) {
         return false;
     LLVMValueRef kernel = LLVMGetParamParent(value);
     const unsigned place = ir_parameter_index(value) + 1;
-    return LLVMGetEnumAttributeAtIndex(kernel, place, ir_attribute_kind("byval")) &&
-           !LLVMGetEnumAttributeAtIndex(kernel, place, ir_attribute_kind("readonly"));
+    return ir_attribute(kernel, place, "byval") && !ir_attribute(kernel, place, "readonly");
 }
 
 static LLVMValueRef build_join(LLVMValueRef before, size_t site) {
     ir_build_before(before);
     return IR_CALL("__rh_join", LLVMInt32Type(), ir_i32(site));
-}
-
-static bool has_query(LLVMBasicBlockRef block) {
-    EACH_IN_BLOCK (instruction, block)
-        if (text_equals(ir_callee_name(instruction), QUERY))
-            return true;
-    return false;
 }
 
 static void name_in_block(const analysis *facts, const ordered_block *place, bool joins) {
@@ -92,7 +84,8 @@ static void name_in_kernel(LLVMValueRef kernel) {
     size_t first_join = SIZE_MAX;
     bool *ends_round = NEW(bool, facts->flow.end);
     EACH (const ordered_block *, place, &facts->order.blocks.values) {
-        if (!has_query(place->block) || frontier_is_whole(&facts->flow, place->position))
+        if (!ir_block_calls(place->block, QUERY) ||
+            frontier_is_whole(&facts->flow, place->position))
             continue;
         first_join = rh_min(first_join, place->position);
         for (size_t header = 0; header <= place->position; header++) {

@@ -3,8 +3,6 @@
 #include "kernel/cpu_code.h"
 #include "lower/library.h"
 
-#include <llvm-c/Support.h>
-
 #define GRANULE_BYTES 8
 
 void watch_prepare(LLVMModuleRef module) {
@@ -13,9 +11,8 @@ void watch_prepare(LLVMModuleRef module) {
             ir_add_attribute(function, WHOLE_FUNCTION, "sanitize_address", 0);
     // The checker is fastest where one instruction walks through memory, and in an unrolled loop
     // each one skips.
-    static const char *const settings[] = {"hipcc", "-unroll-runtime=false",
-                                           "-unroll-allow-partial=false"};
-    LLVMParseCommandLineOptions(RH_COUNT(settings), settings, NULL);
+    target_configure("-unroll-runtime=false");
+    target_configure("-unroll-allow-partial=false");
 }
 
 static bool is_running_block(LLVMValueRef pointer) {
@@ -26,13 +23,9 @@ static bool is_running_block(LLVMValueRef pointer) {
 // Whether it loads a pointer from the running block, other than that to the device's variables.
 static bool is_blocks_memory(LLVMValueRef pointer) {
     LLVMValueRef field = LLVMIsALoadInst(pointer) ? LLVMGetOperand(pointer, 0) : NULL;
-    if (field == NULL || !LLVMIsAGetElementPtrInst(field) ||
-        !is_running_block(LLVMGetOperand(field, 0)) ||
-        LLVMGetGEPSourceElementType(field) != LLVMInt8Type())
-        return false;
-    LLVMValueRef offset = LLVMGetOperand(field, 1);
-    return LLVMIsAConstantInt(offset) &&
-           LLVMConstIntGetZExtValue(offset) != offsetof(rh_block, variables);
+    return field != NULL && ir_is_constant_offset(field) &&
+           is_running_block(LLVMGetOperand(field, 0)) &&
+           LLVMConstIntGetZExtValue(LLVMGetOperand(field, 1)) != offsetof(rh_block, variables);
 }
 
 // The checker knows such memory too, so a miss here costs only time.
@@ -46,7 +39,6 @@ static bool is_kernels_own(LLVMValueRef address) {
 }
 
 typedef struct {
-    LLVMModuleRef module;
     LLVMValueRef watch; // As the function that is being changed finds it on entry.
     uint32_t site_count;
 } hooks;
@@ -66,18 +58,14 @@ static void hide_from_sanitizer(LLVMValueRef instruction) {
 static rh_access_mode mode_of(LLVMValueRef access) {
     if (!LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access))
         return RH_MODE_ATOMIC;
-    const bool plain =
-        !ir_is_volatile(access) && LLVMGetOrdering(access) == LLVMAtomicOrderingNotAtomic;
+    const bool plain = !ir_is_watched(access);
     if (LLVMIsALoadInst(access))
         return plain ? RH_MODE_READ : RH_MODE_POLL;
     return plain ? RH_MODE_WRITE : RH_MODE_ATOMIC;
 }
 
 static void watch_access(hooks *self, LLVMValueRef access) {
-    LLVMValueRef value =
-        LLVMIsALoadInst(access) ? access : LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 0 : 1);
-    const uint64_t size =
-        LLVMStoreSizeOfType(LLVMGetModuleDataLayout(self->module), LLVMTypeOf(value));
+    const uint64_t size = ir_access_size(access);
     ir_build_before(access);
     build_watch(self, ir_address_of(access), ir_i64(size), mode_of(access),
                 size <= rh_min(LLVMGetAlignment(access), GRANULE_BYTES));
@@ -99,7 +87,7 @@ static void watch_bulk(hooks *self, LLVMValueRef call) {
 static void watch_function(hooks *self, LLVMValueRef function) {
     const list instructions = ir_instructions(function);
     ir_build_at_entry(function);
-    self->watch = ir_call("__rh_watch_current", ir_pointer_type(), (LLVMValueRef[]){NULL});
+    self->watch = IR_CALL("__rh_watch_current", ir_pointer_type(), NULL);
     EACH (LLVMValueRef, instruction, &instructions) {
         LLVMValueRef address = ir_address_of(instruction);
         if (address != NULL && !is_kernels_own(address))
@@ -110,10 +98,9 @@ static void watch_function(hooks *self, LLVMValueRef function) {
 }
 
 void watch_accesses(LLVMTargetMachineRef machine, LLVMModuleRef module) {
-    hooks self = {.module = module};
+    hooks self = {0};
     EACH_FUNCTION (function, module) {
-        if (LLVMGetEnumAttributeAtIndex(function, WHOLE_FUNCTION,
-                                        ir_attribute_kind("sanitize_address")))
+        if (ir_attribute(function, WHOLE_FUNCTION, "sanitize_address"))
             watch_function(&self, function);
         if (text_among(ir_name(function), THREAD_ENTRY_NAME " " THREAD_ENTRY_NAME ".*")) {
             ir_build_at_entry(function);

@@ -31,8 +31,8 @@ static const combiner *combiner_of(LLVMValueRef atomic) {
     return NULL;
 }
 
-static LLVMValueRef combine(widener *self, const combiner *how, LLVMValueRef a, LLVMValueRef b) {
-    return how->intrinsic != NULL ? INTRINSIC(self, how->intrinsic, LLVMTypeOf(a), a, b)
+static LLVMValueRef combine(const combiner *how, LLVMValueRef a, LLVMValueRef b) {
+    return how->intrinsic != NULL ? INTRINSIC(how->intrinsic, LLVMTypeOf(a), a, b)
                                   : LLVMBuildBinOp(builder, how->opcode, a, b, "");
 }
 
@@ -50,9 +50,9 @@ static LLVMValueRef update_if_changed(widener *self, const combiner *how, LLVMVa
     LLVMSetOrdering(seen, LLVMAtomicOrderingMonotonic);
     LLVMBasicBlockRef sources[] = {LLVMGetInsertBlock(builder), ir_new_block(self->step)};
     LLVMBasicBlockRef after = ir_new_block(self->step);
-    LLVMBuildCondBr(
-        builder, LLVMBuildICmp(builder, LLVMIntEQ, combine(self, how, seen, operands[1]), seen, ""),
-        after, sources[1]);
+    LLVMBuildCondBr(builder,
+                    LLVMBuildICmp(builder, LLVMIntEQ, combine(how, seen, operands[1]), seen, ""),
+                    after, sources[1]);
     LLVMPositionBuilderAtEnd(builder, sources[1]);
     LLVMValueRef replaced = serial_copy(self, atomic, operands);
     LLVMBuildBr(builder, after);
@@ -71,7 +71,7 @@ static LLVMValueRef update(widener *self, LLVMValueRef atomic, LLVMValueRef *ope
                                                    : serial_copy(self, atomic, operands);
     // Only the thread that runs the block touches its shared memory.
     LLVMValueRef old = LLVMBuildLoad2(builder, LLVMTypeOf(atomic), operands[0], "");
-    LLVMBuildStore(builder, combine(self, how, old, operands[1]), operands[0]);
+    LLVMBuildStore(builder, combine(how, old, operands[1]), operands[0]);
     return old;
 }
 
@@ -80,7 +80,7 @@ static LLVMValueRef reduce(widener *self, const combiner *how, LLVMValueRef valu
     LLVMTypeRef type = LLVMTypeOf(vector);
     if (how->opcode == LLVMFAdd) {
         LLVMValueRef nothing = LLVMConstReal(LLVMTypeOf(value), -0.0);
-        LLVMValueRef sum = INTRINSIC(self, how->reduction, type, nothing,
+        LLVMValueRef sum = INTRINSIC(how->reduction, type, nothing,
                                      values_or_else(self, vector, values_splat(self, nothing)));
         LLVMSetFastMathFlags(sum, LLVMFastMathAllowReassoc); // Atomics come in no set order.
         return sum;
@@ -88,11 +88,11 @@ static LLVMValueRef reduce(widener *self, const combiner *how, LLVMValueRef valu
     // Where repeating a value changes nothing, idle lanes repeat an active one's.
     LLVMValueRef filler = LLVMConstNull(type);
     if (how->intrinsic != NULL || how->opcode == LLVMAnd) {
-        LLVMValueRef lane = INTRINSIC(self, "llvm.cttz", LLVMTypeOf(self->mask), self->mask,
+        LLVMValueRef lane = INTRINSIC("llvm.cttz", LLVMTypeOf(self->mask), self->mask,
                                       LLVMConstAllOnes(LLVMInt1Type()));
         filler = values_splat(self, LLVMBuildExtractElement(builder, vector, lane, ""));
     }
-    return INTRINSIC(self, how->reduction, type, values_or_else(self, vector, filler));
+    return INTRINSIC(how->reduction, type, values_or_else(self, vector, filler));
 }
 
 // For each lane, the sum of the active lanes before it.

@@ -1,6 +1,7 @@
 // Moves barriers down to the code that needs them.
 #include "lower/vector/barriers.h"
 
+#include "lower/vector/flatten.h"
 #include "lower/vector/together.h"
 
 typedef struct {
@@ -13,8 +14,8 @@ typedef struct {
 static bool is_quiet(LLVMValueRef instruction) {
     if (LLVMIsAFenceInst(instruction))
         return LLVMIsAtomicSingleThread(instruction);
-    if (LLVMIsALoadInst(instruction)) // The block and the parameters never change.
-        return LLVMIsAArgument(ir_base_of(ir_address_of(instruction))) != NULL;
+    if (LLVMIsALoadInst(instruction))
+        return flatten_is_input(ir_address_of(instruction));
     return ir_address_of(instruction) == NULL && !LLVMIsACallInst(instruction);
 }
 

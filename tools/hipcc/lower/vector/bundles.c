@@ -2,6 +2,7 @@
 #include "lower/vector/bundles.h"
 
 #include "kernel/cpu_code.h"
+#include "lower/vector/flatten.h"
 
 #include <stdlib.h>
 
@@ -111,7 +112,7 @@ static void try_add(draft *self, LLVMValueRef access, int64_t place) {
 
 static bool is_obstacle(LLVMValueRef instruction, bool to_stores) {
     if (LLVMIsALoadInst(instruction) && !ir_is_watched(instruction))
-        return to_stores && !LLVMIsAArgument(ir_base_of(ir_address_of(instruction)));
+        return to_stores && !flatten_is_input(ir_address_of(instruction));
     if (LLVMIsACallInst(instruction))
         return !ir_touches_no_memory(instruction) &&
                !text_starts(ir_callee_name(instruction), "llvm.prefetch.");

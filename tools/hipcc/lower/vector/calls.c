@@ -2,8 +2,6 @@
 #include "lower/vector/flatten.h"
 #include "lower/vector/widen.h"
 
-#include <string.h>
-
 // Their vector forms are named by the type of the first operand.
 static const char elementwise[] =
     "llvm.fabs.* llvm.sqrt.* llvm.fma.* llvm.fmuladd.* llvm.floor.* llvm.ceil.* llvm.trunc.* "
@@ -16,32 +14,12 @@ static const char elementwise[] =
 static const char hints[] = "llvm.lifetime.* llvm.assume llvm.experimental.noalias.* llvm.dbg.* "
                             "llvm.invariant.* __rh_warp_sync";
 
-static LLVMValueRef call_by_id(const widener *self, unsigned id, LLVMTypeRef *overloads,
-                               LLVMValueRef *arguments) {
-    size_t overload_count = 0;
-    unsigned count = 0;
-    while (overloads[overload_count] != NULL)
-        overload_count++;
-    while (arguments[count] != NULL)
-        count++;
-    LLVMValueRef function =
-        LLVMGetIntrinsicDeclaration(self->module, id, overloads, overload_count);
-    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments, count,
-                          "");
-}
-
-LLVMValueRef calls_intrinsic(const widener *self, const char *name, LLVMTypeRef *overloads,
-                             LLVMValueRef *arguments) {
-    return call_by_id(self, LLVMLookupIntrinsicID(name, strlen(name)), overloads, arguments);
-}
-
 LLVMValueRef calls_gather(const widener *self, LLVMTypeRef element, LLVMValueRef addresses,
                           unsigned alignment) {
     LLVMTypeRef type = values_wide_type(self, element);
-    return calls_intrinsic(self, "llvm.masked.gather",
-                           (LLVMTypeRef[]){type, LLVMTypeOf(addresses), NULL},
-                           (LLVMValueRef[]){addresses, ir_i32(alignment), values_active(self),
-                                            LLVMConstNull(type), NULL});
+    return ir_intrinsic("llvm.masked.gather", (LLVMTypeRef[]){type, LLVMTypeOf(addresses), NULL},
+                        (LLVMValueRef[]){addresses, ir_i32(alignment), values_active(self),
+                                         LLVMConstNull(type), NULL});
 }
 
 static LLVMValueRef build_elementwise(widener *self, LLVMValueRef call) {
@@ -49,13 +27,11 @@ static LLVMValueRef build_elementwise(widener *self, LLVMValueRef call) {
     const unsigned count = LLVMGetNumArgOperands(call);
     LLVMValueRef *arguments = NEW(LLVMValueRef, count + 1);
     for (unsigned i = 0; i < count; i++) {
-        const bool fixed =
-            LLVMGetEnumAttributeAtIndex(function, i + 1, ir_attribute_kind("immarg"));
+        const bool fixed = ir_attribute(function, i + 1, "immarg");
         arguments[i] =
             fixed ? LLVMGetOperand(call, i) : values_vector(self, LLVMGetOperand(call, i));
     }
-    return call_by_id(self, LLVMGetIntrinsicID(function),
-                      (LLVMTypeRef[]){LLVMTypeOf(arguments[0]), NULL}, arguments);
+    return ir_intrinsic_like(call, arguments);
 }
 
 LLVMValueRef calls_vector(widener *self, LLVMValueRef call) {

@@ -300,9 +300,8 @@ void control_widen(widener *out) {
     }
     LLVMBuildBr(builder, self.gates[0]);
     EACH (const ordered_block *, place, &flow->order->blocks.values)
-        EACH_IN_BLOCK (instruction, place->block)
-            if (text_among(ir_callee_name(instruction), STOP_CALLS))
-                list_add(&self.stops, place);
+        if (ir_block_calls(place->block, STOP_CALLS))
+            list_add(&self.stops, place);
     for (size_t position = 0; position < flow->end; position++)
         widen_block(&self, position);
     LLVMPositionBuilderAtEnd(builder, self.gates[flow->end]);

@@ -1,18 +1,12 @@
 // Which bytes of shared memory each load and store of a sized form touches.
 #include "lower/vector/extents.h"
 
-#include "lower/vector/bundles.h"
-
 static const extent *extent_of(LLVMValueRef access) {
     extent *found = NEW(extent, 1);
     for (found->root = ir_address_of(access); ir_is_constant_offset(found->root);
          found->root = LLVMGetOperand(found->root, 0))
         found->start += LLVMConstIntGetSExtValue(LLVMGetOperand(found->root, 1));
-    // Not its size in an array, which for a vector of six is that of eight.
-    found->end =
-        found->start + (int64_t)LLVMStoreSizeOfType(
-                           LLVMGetModuleDataLayout(LLVMGetGlobalParent(ir_function_of(access))),
-                           LLVMTypeOf(bundles_moved_value(access)));
+    found->end = found->start + (int64_t)ir_access_size(access);
     return found;
 }
 

@@ -67,10 +67,13 @@ bool flatten_has_rows(LLVMValueRef flat) {
 
 bool flatten_reads_field(LLVMValueRef value, size_t offset) {
     LLVMValueRef field = LLVMIsALoadInst(value) ? LLVMGetOperand(value, 0) : value;
-    return field != value && LLVMIsAGetElementPtrInst(field) &&
-           LLVMGetGEPSourceElementType(field) == LLVMInt8Type() &&
+    return field != value && ir_is_constant_offset(field) &&
            LLVMGetOperand(field, 0) == LLVMGetParam(ir_function_of(field), FLAT_BLOCK) &&
            LLVMGetOperand(field, 1) == ir_i64(offset);
+}
+
+bool flatten_is_input(LLVMValueRef address) {
+    return LLVMIsAArgument(ir_base_of(address)) != NULL;
 }
 
 bool flatten_is_shared(LLVMValueRef address) {
@@ -204,10 +207,9 @@ static void keep_barrier_loops(LLVMValueRef function) {
         return;
     const block_order order = order_blocks(function);
     EACH (const ordered_block *, place, &order.blocks.values)
-        EACH_IN_BLOCK (instruction, place->block)
-            if (place->loop != NO_LOOP && text_equals(ir_callee_name(instruction), "__rh_barrier"))
-                forbid_unrolling(LLVMGetBasicBlockTerminator(
-                    order_at(&order, order_at(&order, place->loop)->loop_end)->block));
+        if (place->loop != NO_LOOP && ir_block_calls(place->block, "__rh_barrier"))
+            forbid_unrolling(LLVMGetBasicBlockTerminator(
+                order_at(&order, order_at(&order, place->loop)->loop_end)->block));
 }
 
 typedef struct {

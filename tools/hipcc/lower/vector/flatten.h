@@ -30,7 +30,9 @@ void flatten_mark_inputs(LLVMValueRef function);
 bool flatten_has_rows(LLVMValueRef flat);
 // Whether a value in a flat function is the rh_block's field at this offset.
 bool flatten_reads_field(LLVMValueRef value, size_t offset);
-// Whether an address is known to be in memory that only its own block sees.
+// Whether an address is in the block or the parameters, which never change.
+bool flatten_is_input(LLVMValueRef address);
+// Whether it is known to be in memory that only its own block sees.
 bool flatten_is_shared(LLVMValueRef address);
 // Whether it is known to be in memory that outlasts the block.
 bool flatten_is_global(LLVMValueRef address);

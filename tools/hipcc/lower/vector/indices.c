@@ -89,7 +89,7 @@ static bool extends_index(const analysis *facts, LLVMValueRef value) {
 
 // An index that stays within shared memory or a local array is far from wrapping around.
 static void mark_small_indices(const analysis *facts, LLVMValueRef gep) {
-    if (!LLVMIsInBounds(gep) || !(flatten_is_shared(gep) || LLVMIsAAllocaInst(ir_base_of(gep))))
+    if (!LLVMIsInBounds(gep) || !(flatten_is_shared(gep) || ir_is_local(gep)))
         return;
     const unsigned last = ir_operand_count(gep) - 1;
     LLVMValueRef index = LLVMGetOperand(gep, last);

@@ -142,7 +142,7 @@ wide linear_check(widener *self, LLVMValueRef guess, LLVMValueRef vector) {
     const int64_t stride = shapes_of(self->facts, guess).stride;
     if (!LLVMIsAConstant(vector)) // A shuffle is only fast while its lanes are constants.
         vector = LLVMBuildFreeze(builder, vector, "");
-    LLVMValueRef lane = INTRINSIC(self, "llvm.cttz", LLVMInt64Type(),
+    LLVMValueRef lane = INTRINSIC("llvm.cttz", LLVMInt64Type(),
                                   LLVMBuildZExtOrBitCast(builder, self->mask, LLVMInt64Type(), ""),
                                   LLVMConstAllOnes(LLVMInt1Type()));
     LLVMValueRef base = values_advance(LLVMBuildExtractElement(builder, vector, lane, ""),

@@ -36,11 +36,6 @@ static bool grows_with(LLVMValueRef value, size_t field, unsigned depth) {
     return false;
 }
 
-static bool is_before(const block_order *order, LLVMValueRef value, size_t position) {
-    return !LLVMIsAInstruction(value) ||
-           order_of(order, LLVMGetInstructionParent(value))->position < position;
-}
-
 // The counter of a loop that steps by a multiple of one of the block's fields, if it has one.
 static future find_counter(const block_order *order, const ordered_block *header, size_t field) {
     for (LLVMValueRef phi = LLVMGetFirstInstruction(header->block); LLVMIsAPHINode(phi);
@@ -51,8 +46,8 @@ static future find_counter(const block_order *order, const ordered_block *header
                 continue;
             const unsigned own = LLVMGetOperand(next, 0) == phi ? 0 : 1;
             LLVMValueRef step = LLVMGetOperand(next, 1 - own);
-            if (LLVMGetOperand(next, own) == phi && is_before(order, step, header->position) &&
-                grows_with(step, field, 0))
+            if (LLVMGetOperand(next, own) == phi &&
+                order_is_before(order, step, header->position) && grows_with(step, field, 0))
                 return (future){phi, step, STEPS_AHEAD};
         }
     }
@@ -139,13 +134,12 @@ static void fetch_ahead(future when, cache_level cache, LLVMBasicBlockRef block,
 
 static size_t count_streams(const block_order *order, const ordered_block *header, future when) {
     size_t count = 0;
-    for (size_t position = header->position; position <= header->loop_end; position++) {
-        EACH_IN_BLOCK (instruction, order_at(order, position)->block) {
-            LLVMValueRef address = ir_address_of(instruction);
-            if (address != NULL) {
-                ir_build_before(instruction);
-                count += build_ahead(when, address, 0) != address;
-            }
+    const list instructions = order_loop_instructions(order, header);
+    EACH (LLVMValueRef, instruction, &instructions) {
+        LLVMValueRef address = ir_address_of(instruction);
+        if (address != NULL) {
+            ir_build_before(instruction);
+            count += build_ahead(when, address, 0) != address;
         }
     }
     return rh_max(count, 1);

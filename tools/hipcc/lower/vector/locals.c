@@ -43,7 +43,7 @@ static bool follow(survey *self, LLVMValueRef pointer) {
 
 static bool any_before(const block_order *order, const list *instructions, size_t position) {
     EACH (LLVMValueRef, instruction, instructions) {
-        const ordered_block *place = order_of(order, LLVMGetInstructionParent(instruction));
+        const ordered_block *place = order_place(order, instruction);
         if (place != NULL && place->position < position)
             return true;
     }
@@ -52,7 +52,7 @@ static bool any_before(const block_order *order, const list *instructions, size_
 
 // One fill can do for all lanes, even the idle ones, as long as those have stored nothing yet.
 static bool fills_all_lanes(const survey *self, const block_order *order, LLVMValueRef call) {
-    const ordered_block *place = order_of(order, LLVMGetInstructionParent(call));
+    const ordered_block *place = order_place(order, call);
     return LLVMIsAMemSetInst(call) && LLVMGetOperand(call, 0) == self->local && place != NULL &&
            place->loop == NO_LOOP && !any_before(order, &self->accesses, place->position) &&
            !any_before(order, &self->bulk.keys, place->position);

@@ -62,9 +62,8 @@ static LLVMValueRef scatter_or_gather(widener *self, LLVMValueRef instruction, u
     if (!stores)
         return calls_gather(self, LLVMTypeOf(instruction), addresses, alignment);
     LLVMValueRef stored = values_vector(self, bundles_moved_value(instruction));
-    return calls_intrinsic(
-        self, "llvm.masked.scatter",
-        (LLVMTypeRef[]){LLVMTypeOf(stored), LLVMTypeOf(addresses), NULL},
+    return ir_intrinsic(
+        "llvm.masked.scatter", (LLVMTypeRef[]){LLVMTypeOf(stored), LLVMTypeOf(addresses), NULL},
         (LLVMValueRef[]){stored, addresses, ir_i32(alignment), values_active(self), NULL});
 }
 
@@ -92,7 +91,7 @@ static void single(widener *self, const access *what, wide *results) {
     if (!shapes_is_uniform(self->facts, stored)) {
         LLVMTypeRef type = LLVMTypeOf(self->mask);
         LLVMValueRef idle =
-            INTRINSIC(self, "llvm.ctlz", type, self->mask, LLVMConstAllOnes(LLVMInt1Type()));
+            INTRINSIC("llvm.ctlz", type, self->mask, LLVMConstAllOnes(LLVMInt1Type()));
         value = LLVMBuildExtractElement(
             builder, value,
             LLVMBuildSub(builder, LLVMConstInt(type, self->lanes - 1, false), idle, ""), "");

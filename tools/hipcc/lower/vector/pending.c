@@ -25,8 +25,8 @@ static const char *sum_field(LLVMValueRef instruction) {
 }
 
 static bool may_be_global(LLVMValueRef address) {
-    return address != NULL && !flatten_is_shared(address) &&
-           !LLVMIsAArgument(ir_base_of(address)) && !LLVMIsAAllocaInst(ir_base_of(address));
+    return address != NULL && !flatten_is_shared(address) && !flatten_is_input(address) &&
+           !ir_is_local(address);
 }
 
 // It may tell another thread, or the host, that the additions before it have been made; or it reads
@@ -48,19 +48,13 @@ static bool watches(LLVMValueRef instruction) {
            LLVMGetFirstUse(instruction) != NULL;
 }
 
-static bool has_barrier(LLVMBasicBlockRef block) {
-    EACH_IN_BLOCK (instruction, block)
-        if (text_equals(ir_callee_name(instruction), "__rh_barrier"))
-            return true;
-    return false;
-}
-
 // The first block that may run after this one has begun. A thread that waits at an earlier barrier
 // goes on only once the others, which took another way, have come this far.
 static size_t first_later(const frontier *threads, size_t position) {
     size_t first = 0;
-    while (first < position && !(frontier_first_waiting(threads, first) <= position &&
-                                 has_barrier(order_at(threads->order, first)->block)))
+    while (first < position &&
+           !(frontier_first_waiting(threads, first) <= position &&
+             ir_block_calls(order_at(threads->order, first)->block, "__rh_barrier")))
         first++;
     return order_outermost(threads->order, first);
 }
@@ -75,7 +69,7 @@ static bool is_in_other_loop(const block_order *order, const ordered_block *sum,
 // False if the sum cannot wait. Otherwise notes the accesses that might see it.
 static bool find_witnesses(const frontier *threads, LLVMValueRef sum, map *witnesses) {
     const block_order *order = threads->order;
-    const ordered_block *place = order_of(order, LLVMGetInstructionParent(sum));
+    const ordered_block *place = order_place(order, sum);
     list found = {0};
     const size_t first = first_later(threads, place->position);
     bool is_later = place->loop != NO_LOOP || first < place->position;

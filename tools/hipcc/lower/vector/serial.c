@@ -193,7 +193,7 @@ static void run_active_lanes(widener *self, const errand *work, LLVMBasicBlockRe
     LLVMValueRef left =
         begin_loop(self, LLVMBuildZExtOrBitCast(builder, self->mask, LLVMInt64Type(), ""));
     run_lane(self, work,
-             INTRINSIC(self, "llvm.cttz", LLVMInt64Type(), left, LLVMConstAllOnes(LLVMInt1Type())));
+             INTRINSIC("llvm.cttz", LLVMInt64Type(), left, LLVMConstAllOnes(LLVMInt1Type())));
     end_loop(left, LLVMBuildAnd(builder, left, LLVMBuildSub(builder, left, ir_i64(1), ""), ""), 0,
              after);
 }

@@ -64,10 +64,9 @@ static bool survey(LLVMValueRef value, bool is_summand, makeup *found) {
     const bool passes_on = ir_is_sum(value) || opcode == LLVMSExt || opcode == LLVMZExt;
     const bool scales =
         opcode == LLVMMul || (opcode == LLVMShl && LLVMIsAConstantInt(LLVMGetOperand(value, 1)));
-    const bool reads_input =
-        (opcode == LLVMLoad && LLVMIsAArgument(ir_base_of(ir_address_of(value)))) ||
-        (opcode == LLVMGetElementPtr && ir_operand_count(value) == 2 &&
-         LLVMIsAConstantInt(LLVMGetOperand(value, 1)));
+    const bool reads_input = (opcode == LLVMLoad && flatten_is_input(ir_address_of(value))) ||
+                             (opcode == LLVMGetElementPtr && ir_operand_count(value) == 2 &&
+                              LLVMIsAConstantInt(LLVMGetOperand(value, 1)));
     if (++found->size > MAX_TEST_SIZE || !(passes_on || scales || reads_input))
         return false;
     for (unsigned i = 0; i < ir_operand_count(value); i++)

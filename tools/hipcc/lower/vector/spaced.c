@@ -105,8 +105,8 @@ static LLVMValueRef load_shifted(widener *self, LLVMValueRef start, LLVMValueRef
     LLVMValueRef lines[2];
     for (unsigned i = 0; i < 2; i++)
         lines[i] = load_plain(LLVMTypeOf(places), ir_offset(start, (first + i) * RH_CACHE_LINE));
-    return calls_intrinsic(self, "llvm.x86.avx512.vpermi2var.d.512", (LLVMTypeRef[]){NULL},
-                           (LLVMValueRef[]){lines[0], places, lines[1], NULL});
+    return ir_intrinsic("llvm.x86.avx512.vpermi2var.d.512", (LLVMTypeRef[]){NULL},
+                        (LLVMValueRef[]){lines[0], places, lines[1], NULL});
 }
 
 static LLVMValueRef load_by_lines(widener *self, const stretch *all) {
@@ -146,8 +146,8 @@ static LLVMValueRef load_stretch(widener *self, const stretch *all, idle_memory 
         return load_by_lines(self, all);
     if (idle != IDLE_MASKED)
         return load_plain(type, all->address);
-    return calls_intrinsic(
-        self, "llvm.masked.load", (LLVMTypeRef[]){type, LLVMTypeOf(all->address), NULL},
+    return ir_intrinsic(
+        "llvm.masked.load", (LLVMTypeRef[]){type, LLVMTypeOf(all->address), NULL},
         (LLVMValueRef[]){all->address, ir_i32(1), mask_of(self, all), LLVMConstNull(type), NULL});
 }
 
@@ -188,10 +188,9 @@ static void store(widener *self, const stretch *all, idle_memory idle, LLVMValue
         stored = LLVMBuildSelect(builder, mask_of(self, all), stored,
                                  load_plain(LLVMTypeOf(stored), all->address), "");
     if (idle == IDLE_MASKED)
-        calls_intrinsic(
-            self, "llvm.masked.store",
-            (LLVMTypeRef[]){LLVMTypeOf(stored), LLVMTypeOf(all->address), NULL},
-            (LLVMValueRef[]){stored, all->address, ir_i32(1), mask_of(self, all), NULL});
+        ir_intrinsic("llvm.masked.store",
+                     (LLVMTypeRef[]){LLVMTypeOf(stored), LLVMTypeOf(all->address), NULL},
+                     (LLVMValueRef[]){stored, all->address, ir_i32(1), mask_of(self, all), NULL});
     else
         LLVMSetAlignment(LLVMBuildStore(builder, stored, all->address), 1);
 }

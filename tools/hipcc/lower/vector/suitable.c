@@ -67,7 +67,7 @@ const char *suitable_objection(LLVMValueRef flat) {
         if (LLVMGetOperand(instruction, 0) != ir_i32(1) &&
             LLVMGetOperand(instruction, 0) != ir_i64(1))
             return "it has an array of varying length";
-        const ordered_block *place = order_of(&order, LLVMGetInstructionParent(instruction));
+        const ordered_block *place = order_place(&order, instruction);
         if (place != NULL && place->loop != NO_LOOP) // A frame has room for one round's.
             return "it calls alloca in a loop";
         private_bytes += ir_size(LLVMGetGlobalParent(flat), LLVMGetAllocatedType(instruction));
@@ -99,13 +99,6 @@ bool suitable_is_slower(const analysis *facts) {
     return ragged && gathers > 1 && gathers * GATHER_COST > looped;
 }
 
-static bool takes_turns(const ordered_block *header) {
-    EACH_IN_BLOCK (instruction, header->block)
-        if (text_equals(ir_callee_name(instruction), TURN_CALL))
-            return true;
-    return false;
-}
-
 // Its time goes to a grid-stride loop, or to other loops, or else to its body. Where lanes may be
 // elsewhere a mask is needed anyway, and in a long body one costs little.
 bool suitable_gains_by_whole_groups(const analysis *facts) {
@@ -115,8 +108,8 @@ bool suitable_gains_by_whole_groups(const analysis *facts) {
     EACH (const ordered_block *, place, &facts->order.blocks.values) {
         if (place->loop == NO_LOOP)
             continue;
-        const bool strides =
-            takes_turns(order_at(&facts->order, order_outermost(&facts->order, place->position)));
+        const size_t header = order_outermost(&facts->order, place->position);
+        const bool strides = ir_block_calls(order_at(&facts->order, header)->block, TURN_CALL);
         hottest = strides || hottest == STRIDING_LOOP ? STRIDING_LOOP : LOOP;
         gains[strides ? STRIDING_LOOP : LOOP] |=
             frontier_first_waiting(&facts->flow, place->position) == SIZE_MAX;

@@ -11,7 +11,7 @@ static bool differs_between_groups(LLVMValueRef value) {
     if (LLVMIsAArgument(value))
         return LLVMTypeOf(value) != ir_pointer_type();
     if (LLVMIsALoadInst(value))
-        return !LLVMIsAArgument(ir_base_of(LLVMGetOperand(value, 0)));
+        return !flatten_is_input(LLVMGetOperand(value, 0));
     return LLVMIsACallInst(value) && text_among(ir_callee_name(value), "__rh_* " GROUP_CALLS);
 }
 
@@ -49,15 +49,12 @@ togetherness together_analyse(LLVMValueRef flat) {
     const analysis *facts = shapes_analyse(flat, (shape_sources){.varies = differs_between_groups});
     togetherness result = {.facts = facts};
     EACH (const ordered_block *, place, &facts->order.blocks.values) {
-        EACH_IN_BLOCK (instruction, place->block) {
-            if (!text_among(ir_callee_name(instruction), STOP_CALLS))
-                continue;
-            if (!frontier_is_whole(&facts->flow, place->position))
-                return (togetherness){.facts = facts, .has_stops = true};
-            result.holds = result.has_stops = true;
-            result.may_thin_out |=
-                frontier_first_waiting(&facts->flow, place->position) != SIZE_MAX;
-        }
+        if (!ir_block_calls(place->block, STOP_CALLS))
+            continue;
+        if (!frontier_is_whole(&facts->flow, place->position))
+            return (togetherness){.facts = facts, .has_stops = true};
+        result.holds = result.has_stops = true;
+        result.may_thin_out |= frontier_first_waiting(&facts->flow, place->position) != SIZE_MAX;
     }
     if (result.holds)
         find_common(facts, &result);

@@ -74,26 +74,18 @@ static bool follows(const tree *next, const tree *last) {
            next->width == last->width && is_same_operation(next->last_step, last->last_step);
 }
 
-static LLVMValueRef combine(LLVMValueRef model, LLVMValueRef *halves) {
-    if (!LLVMIsACallInst(model))
-        return ir_build_like(model, LLVMGetInstructionOpcode(model), halves);
-    LLVMValueRef function = LLVMGetIntrinsicDeclaration(
-        LLVMGetGlobalParent(ir_function_of(model)), LLVMGetIntrinsicID(LLVMGetCalledValue(model)),
-        (LLVMTypeRef[]){LLVMTypeOf(halves[0])}, 1);
-    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, halves, 2, "");
-}
-
 // One step of all the trees in `a` and `b`, which have `width` elements each. `b` may be NULL.
 static LLVMValueRef build_step(LLVMValueRef model, LLVMValueRef a, LLVMValueRef b, unsigned width) {
     const unsigned count = LLVMGetVectorSize(LLVMTypeOf(a)) / (b != NULL ? 1 : 2);
-    LLVMValueRef halves[2];
+    LLVMValueRef halves[3] = {0};
     for (unsigned half = 0; half < 2; half++) {
         unsigned places[RH_MAX_WARP_LANES];
         for (unsigned i = 0; i < count; i++)
             places[i] = i / (width / 2) * width + half * (width / 2) + i % (width / 2);
         halves[half] = values_pick(a, b, places, count);
     }
-    return combine(model, halves);
+    return LLVMIsACallInst(model) ? ir_intrinsic_like(model, halves)
+                                  : ir_build_like(model, LLVMGetInstructionOpcode(model), halves);
 }
 
 // There are at most as many trees as each has lanes, so they end up in one vector.

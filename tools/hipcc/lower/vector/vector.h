@@ -11,11 +11,14 @@
 //   barriers   moves each barrier down to the code that needs it;
 //   shapes     finds which values differ between lanes, and how;
 //   frontier   finds where lanes may be waiting while each block runs;
+//   together   finds whether all groups pass the same barriers;
+//   locals     interleaves the lanes' copies of local arrays;
 //   indices    rewrites the indices that might wrap around into ones that cannot;
 //   bundles    brings together the accesses to the fields of one record;
 //   pending    finds the atomic additions that can be left for later;
 //   control    widens the blocks in program order, using arithmetic, memory and calls;
 //   split      cuts the result at its barriers, so that a loop over groups can run each piece;
+//   entry      builds those loops;
 //   trees      lets the warps of a sized form share the steps of their reductions;
 //   unread     drops the stores to shared memory that a sized form never reads again;
 //   demand     trims the shuffles of what comes out to the lanes that are read;

@@ -5,30 +5,16 @@
 
 // NULL outside any loop.
 static const ordered_block *loop_of(const block_order *order, LLVMValueRef instruction) {
-    const ordered_block *place = order_of(order, LLVMGetInstructionParent(instruction));
+    const ordered_block *place = order_place(order, instruction);
     return place == NULL || place->loop == NO_LOOP ? NULL : order_at(order, place->loop);
-}
-
-static list instructions_in(const block_order *order, const ordered_block *header) {
-    list found = {0};
-    for (size_t i = header->position; i <= header->loop_end; i++)
-        EACH_IN_BLOCK (instruction, order_at(order, i)->block)
-            list_add(&found, instruction);
-    return found;
-}
-
-static bool changes_each_round(const block_order *order, LLVMValueRef value,
-                               const ordered_block *header) {
-    return LLVMIsAInstruction(value) &&
-           order_of(order, LLVMGetInstructionParent(value))->position >= header->position;
 }
 
 // A swap that expects what it last saw only retries; one that expects the same each time waits for
 // it.
 static bool may_watch_others(const block_order *order, LLVMValueRef instruction) {
     if (LLVMIsAAtomicCmpXchgInst(instruction))
-        return !changes_each_round(order, LLVMGetOperand(instruction, 1),
-                                   loop_of(order, instruction));
+        return order_is_before(order, LLVMGetOperand(instruction, 1),
+                               loop_of(order, instruction)->position);
     if (ir_address_of(instruction) != NULL)
         return ir_is_watched(instruction) && !LLVMIsAStoreInst(instruction);
     return text_among(ir_callee_name(instruction), GROUP_CALLS);
@@ -58,13 +44,9 @@ static LLVMValueRef address_read(LLVMValueRef instruction) {
     return LLVMIsAStoreInst(instruction) ? NULL : ir_address_of(instruction);
 }
 
-static bool is_local(LLVMValueRef address) {
-    return LLVMIsAAllocaInst(ir_base_of(address)) != NULL;
-}
-
 static bool has_known_base(LLVMValueRef address) {
-    return is_local(address) || flatten_is_shared(address) || flatten_is_global(address) ||
-           LLVMIsAArgument(ir_base_of(address));
+    return ir_is_local(address) || flatten_is_shared(address) || flatten_is_global(address) ||
+           flatten_is_input(address);
 }
 
 // A thread that passes a value on through memory reads it back by way of the same parameter.
@@ -76,7 +58,7 @@ static bool may_meet(LLVMValueRef a, LLVMValueRef b) {
 // Such as the other threads of a block, for which one looks.
 static void add_readers(const block_order *order, LLVMValueRef write, map *affected) {
     const size_t outermost = order_outermost(order, loop_of(order, write)->position);
-    const list around = instructions_in(order, order_at(order, outermost));
+    const list around = order_loop_instructions(order, order_at(order, outermost));
     EACH (LLVMValueRef, read, &around)
         if (address_read(read) != NULL && may_meet(address_read(read), address_written(write)))
             map_add(affected, read);
@@ -91,7 +73,7 @@ static bool any_steers_loop(const block_order *order, map affected, bool through
             return true;
         // What an atomic has read does not go on to the memory that it came from.
         LLVMValueRef written = map_get(&affected, value) != NULL ? address_written(value) : NULL;
-        if (written != NULL && (is_local(written) || through_any_memory))
+        if (written != NULL && (ir_is_local(written) || through_any_memory))
             add_readers(order, value, &affected);
         const list users = ir_users(value);
         EACH (LLVMValueRef, user, &users)
@@ -110,7 +92,7 @@ static bool steers_loop(const block_order *order, LLVMValueRef look) {
 // no other purpose. A block's fence also stands beside each barrier, so it takes both signs.
 static bool refreshes_flag(const block_order *order, const ordered_block *header,
                            LLVMValueRef fence) {
-    const list around = instructions_in(order, header);
+    const list around = order_loop_instructions(order, header);
     bool writes = false;
     bool meets = false;
     bool rereads = false;
@@ -121,10 +103,9 @@ static bool refreshes_flag(const block_order *order, const ordered_block *header
     if (LLVMIsAtomicSingleThread(fence) && (writes || meets))
         return false;
     EACH (LLVMValueRef, each, &around)
-        rereads =
-            rereads ||
-            (LLVMIsALoadInst(each) && !LLVMIsAArgument(ir_base_of(ir_address_of(each))) &&
-             !changes_each_round(order, ir_address_of(each), header) && steers_loop(order, each));
+        rereads = rereads || (LLVMIsALoadInst(each) && !flatten_is_input(ir_address_of(each)) &&
+                              order_is_before(order, ir_address_of(each), header->position) &&
+                              steers_loop(order, each));
     return rereads || (!writes && !LLVMIsAtomicSingleThread(fence));
 }
 
@@ -144,8 +125,8 @@ bool waits_are_impossible(LLVMValueRef flat) {
     const list instructions = ir_instructions(flat);
     EACH (LLVMValueRef, each, &instructions) {
         LLVMValueRef address = address_read(each);
-        if (address != NULL && !is_local(address) && !flatten_is_shared(address) &&
-            !LLVMIsAArgument(ir_base_of(address)))
+        if (address != NULL && !ir_is_local(address) && !flatten_is_shared(address) &&
+            !flatten_is_input(address))
             map_put(&looks, each, LLVMIsACallInst(each) ? each : NULL);
     }
     return !any_steers_loop(&order, looks, true);

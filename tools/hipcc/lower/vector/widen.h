@@ -157,11 +157,6 @@ LLVMValueRef calls_vector(widener *self, LLVMValueRef call);
 // Idle lanes get 0.
 LLVMValueRef calls_gather(const widener *self, LLVMTypeRef element, LLVMValueRef addresses,
                           unsigned alignment);
-// `overloads` ends with NULL, and so does `arguments`.
-LLVMValueRef calls_intrinsic(const widener *self, const char *name, LLVMTypeRef *overloads,
-                             LLVMValueRef *arguments);
-#define INTRINSIC(self, name, type, ...) \
-    calls_intrinsic(self, name, (LLVMTypeRef[]){type, NULL}, (LLVMValueRef[]){__VA_ARGS__, NULL})
 
 // maths.c: NULL if libmvec has no twin of the function.
 LLVMValueRef maths_vector(widener *self, LLVMValueRef call);
