@@ -34,7 +34,8 @@ static void check_work_ahead(rh_lane *lane) {
         (void)rh_lane_poll(lane, lane->last_slow_copy);
 }
 
-// The copy has its ticket. Returns false, having queued nothing, when the engines must take it.
+// The copy has its ticket. Returns false when the engines must take it. Short of a fault, it has
+// then queued nothing.
 static bool send_kernel_locked(rh_lane *lane, const rh_command *command) {
     const bool first = lane->last_copy_kernel == 0;
     if (first) // Before the check: a launch raises `stalling`, and then looks at this.
@@ -61,8 +62,11 @@ rh_status rh_lane_send_batch_locked(rh_lane *lane) {
     atomic_store_explicit(&lane->held_since, 0, memory_order_relaxed);
     const rh_copy_chains *chains = &lane->batch->chains;
     const rh_command command = {.type = RH_COMMAND_KERNEL_CHAINS, .chains = chains};
-    if (lane->batch->count >= SMALLEST_BATCH && send_kernel_locked(lane, &command))
-        return RH_OK;
+    if (lane->batch->count >= SMALLEST_BATCH) {
+        if (send_kernel_locked(lane, &command))
+            return RH_OK;
+        RH_TRY(rh_fault()); // Some of the copies may be on their way.
+    }
     for (uint32_t i = 0; i < lane->batch->count; i++) {
         const rh_box box = rh_box_linear(chains->dst[i], chains->src[i], chains->size[i]);
         if (send_to_engines_locked(lane, &box) != RH_OK)

@@ -105,6 +105,36 @@ static void streams_events_and_queued_copies(void) {
     ATTEMPT(hipFree(device));
 }
 
+// On a GPU, a task polls for those after the first.
+static void host_functions_in_a_row(void) {
+    int calls = 0;
+    for (int round = 1; round <= 3; round++) {
+        ATTEMPT(hipLaunchHostFunc(NULL, count_call, &calls));
+        ATTEMPT(hipLaunchHostFunc(NULL, count_call, &calls));
+        ATTEMPT(hipStreamSynchronize(NULL));
+        RH_REQUIRE(calls == 2 * round, "%d ran in %d rounds", calls, round);
+    }
+}
+
+// On a GPU these make a batch of two kernels, since the last copy may be a flag. A copy that ran
+// twice would read what a later one wrote.
+static void copies_before_a_flag(void) {
+    enum { BLOCK = 64, BLOCKS = 16, BYTES = BLOCK * BLOCKS };
+    uint8_t *device, *pinned;
+    ATTEMPT(hipMalloc((void **)&device, 2 * BYTES));
+    ATTEMPT(hipHostMalloc((void **)&pinned, BYTES + 4, 0));
+    ATTEMPT(hipMemcpy(device, host, 2 * BYTES, hipMemcpyDefault));
+    for (uint8_t *at = device; at < device + BYTES; at += BLOCK) {
+        ATTEMPT(hipMemcpyAsync(pinned + (at - device), at, BLOCK, hipMemcpyDefault, NULL));
+        ATTEMPT(hipMemcpyAsync(at, at + BYTES, BLOCK, hipMemcpyDefault, NULL));
+    }
+    ATTEMPT(hipMemcpyAsync(pinned + BYTES, device + BYTES, 4, hipMemcpyDefault, NULL));
+    ATTEMPT(hipStreamSynchronize(NULL));
+    RH_REQUIRE(memcmp(pinned, host, BYTES + 4) == 0, "wrong bytes");
+    ATTEMPT(hipHostFree(pinned));
+    ATTEMPT(hipFree(device));
+}
+
 static void registration_and_launches(void) {
     uint32_t *device, sum = 0;
     ATTEMPT(hipMalloc((void **)&device, SIZE));
@@ -253,6 +283,14 @@ RH_TEST_ALONE(allocations_and_staged_copies_survive_every_failure) {
 
 RH_TEST_ALONE(streams_events_and_queued_copies_survive_every_failure) {
     sweep(streams_events_and_queued_copies);
+}
+
+RH_TEST_ALONE(host_functions_in_a_row_survive_every_failure) {
+    sweep(host_functions_in_a_row);
+}
+
+RH_TEST_ALONE(copies_before_a_flag_survive_every_failure) {
+    sweep(copies_before_a_flag);
 }
 
 RH_TEST_ALONE(registration_and_launches_survive_every_failure) {

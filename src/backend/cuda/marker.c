@@ -23,17 +23,23 @@ void rh_cuda_marker_destroy(rh_marker *marker) {
     free(marker);
 }
 
+// Both of these report a fault that the driver does not know: a held copy that it never got.
+
 rh_status rh_cuda_marker_query(rh_marker *marker) {
     RH_TRY(rh_cuda_enter(marker->unit));
     const CUresult result = rh_cuda.cuEventQuery(marker->event);
+    if (result == CUDA_ERROR_NOT_READY)
+        return RH_NOT_READY;
+    RH_TRY(rh_cuda_status("cuEventQuery", result));
     // Only a wait makes the driver write out what kernels printed.
-    if (result == CUDA_SUCCESS && rh_gpus[marker->unit].prints)
-        return RH_CUDA(cuEventSynchronize, marker->event);
-    return result == CUDA_ERROR_NOT_READY ? RH_NOT_READY : rh_cuda_status("cuEventQuery", result);
+    if (rh_gpus[marker->unit].prints)
+        RH_TRY(RH_CUDA(cuEventSynchronize, marker->event));
+    return rh_fault();
 }
 
 rh_status rh_cuda_marker_wait(rh_marker *marker) {
-    return RH_CUDA_ON(marker->unit, cuEventSynchronize, marker->event);
+    RH_TRY(RH_CUDA_ON(marker->unit, cuEventSynchronize, marker->event));
+    return rh_fault();
 }
 
 rh_status rh_cuda_marker_elapsed(rh_marker *start, rh_marker *end, float *milliseconds) {
