@@ -186,6 +186,26 @@ RH_TEST_ALONE(new_allocations_work_where_a_registered_range_was_unmapped) {
         test_buffer_destroy(made[i]);
 }
 
+static void count_call(void *count) {
+    ++*(int *)count;
+}
+
+// On a GPU the first one pins a page.
+RH_TEST_ALONE(a_host_function_runs_after_a_pinned_range_was_unmapped) {
+    int calls = 0;
+    void *device_pointer;
+    test_round_trip(KIB);
+    for (int i = 0; i < 256; i++) // These fill the gaps that the kernel would offer first.
+        test_map(2 * MIB);
+    uint8_t *pages = test_map(16 * MIB);
+    HIP_OK(hipHostRegister(pages, 16 * MIB, 0));
+    HIP_OK(hipHostGetDevicePointer(&device_pointer, pages, 0));
+    munmap(pages, 16 * MIB);
+    HIP_OK(hipLaunchHostFunc(NULL, count_call, &calls));
+    HIP_OK(hipHostUnregister(pages));
+    RH_EXPECT(calls == 1, "it ran %d times", calls);
+}
+
 RH_TEST(a_copy_from_pageable_memory_may_cross_a_registration) {
     static const size_t sizes[] = {3 * PAGE, 6 * MIB};
     for (size_t i = 0; i < RH_COUNT(sizes); i++) {

@@ -129,14 +129,23 @@ void rh_cuda_gate_release(gate *spare) {
     pthread_mutex_unlock(&lock);
 }
 
+// A new page may lie in a range that the program unmapped while it was pinned. It is then kept
+// until another is found, or the kernel would offer it again.
+static rh_status map_pinned_page(int unit, void **out) {
+    RH_TRY(rh_pages_map(RH_PAGE_BYTES, out));
+    void *page = *out;
+    rh_status status = rh_cuda_pin(unit, page, RH_PAGE_BYTES, true);
+    if (status == RH_OK)
+        return RH_OK;
+    if (status == RH_ALREADY_REGISTERED)
+        status = map_pinned_page(unit, out);
+    rh_pages_unmap(page, RH_PAGE_BYTES);
+    return status;
+}
+
 static rh_status add_gates(int unit) {
     void *page;
-    RH_TRY(rh_pages_map(RH_PAGE_BYTES, &page));
-    const rh_status status = rh_cuda_pin(unit, page, RH_PAGE_BYTES, true);
-    if (status != RH_OK) {
-        rh_pages_unmap(page, RH_PAGE_BYTES);
-        return status;
-    }
+    RH_TRY(map_pinned_page(unit, &page));
     for (gate *added = page; added < (gate *)page + RH_PAGE_BYTES / sizeof(gate); added++) {
         *added = (gate){.polled_calls = RH_LIST_INIT(added->polled_calls), .poller.run = poll};
         rh_cuda_gate_release(added);

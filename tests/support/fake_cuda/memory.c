@@ -86,7 +86,12 @@ CUresult cuMemFree_v2(CUaddress base) {
 CUresult cuMemHostRegister_v2(void *base, size_t size, unsigned flags) {
     FAKE_ENTER(FAKE_TAKES);
     FAKE_RULE(base != NULL && size > 0 && flags <= 0xF, FAKE_INVALID_VALUE);
-    FAKE_RULE(fake_region_find(base, size) == NULL, FAKE_ALREADY_REGISTERED);
+    if (fake_region_find(base, size) != NULL) {
+        // Only the back end's own page of gates may meet a pin that it cannot know of.
+        FAKE_RULE(size == RH_PAGE_BYTES && (uintptr_t)base % RH_HUGE_PAGE_BYTES == 0,
+                  FAKE_ALREADY_REGISTERED);
+        return FAKE_ALREADY_REGISTERED;
+    }
     const bool writes = !(flags & CU_MEMHOSTREGISTER_READ_ONLY);
     rh_mapping_traits traits;
     if (rh_mappings_inspect(base, size, &traits) != RH_OK || (writes && !traits.writable))
