@@ -85,9 +85,11 @@ struct rh_queue {
 static atomic_uint running_queues;
 static atomic_uint leaving_threads; // They have told their waiters, but still hold their queues.
 
+// While any queue is at work the child loses its devices anyway, and among many busy queues some
+// thread is nearly always leaving. A thread leaves `running_queues` first, so that is read last.
 static void let_threads_leave(void) {
     rh_spin spin = {.nanoseconds = STALL_SPIN};
-    while (leaving_threads > 0)
+    for (unsigned leaving; (leaving = leaving_threads) > 0 && leaving >= running_queues;)
         rh_spin_or_nap(&spin);
 }
 
