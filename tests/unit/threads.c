@@ -71,15 +71,25 @@ RH_TEST(a_piece_may_start_a_job_of_its_own) {
     rh_parallel_for(run_nested, NULL, 4);
 }
 
-static void run_jobs_in_child(void *unused) {
+static void meet_another_thread(void *arrivals, uint32_t piece) {
+    (void)piece;
+    ++*(atomic_uint *)arrivals;
+    RH_AWAIT(*(atomic_uint *)arrivals == 2, "no worker came");
+}
+
+// The caller finishes any other job alone, and would not miss the workers.
+static void run_jobs_with_a_worker(void *unused) {
+    atomic_uint arrivals = 0;
     run_nested(unused, 0);
+    if (rh_workers_width() > 1)
+        rh_parallel_for(meet_another_thread, &arrivals, 2);
 }
 
 RH_TEST(workers_survive_a_fork) {
     if (TEST_SANITIZED)
         test_skip("sanitizers cannot start threads after a fork");
-    run_jobs(0);
-    RH_EXPECT(test_fork(run_jobs_in_child, NULL) == 0, "the child failed");
+    run_jobs_with_a_worker(NULL);
+    RH_EXPECT(test_fork(run_jobs_with_a_worker, NULL) == 0, "the child failed");
 }
 
 static void *end_at_once(void *ended) {
