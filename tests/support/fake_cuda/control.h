@@ -4,7 +4,6 @@
 //   FAKE_CUDA_DEVICES     How many GPUs there are. 1 by default; with 0, cuInit finds none.
 //   FAKE_CUDA_MEMORY_MIB  The size of each. 8192 by default.
 //   FAKE_CUDA_INIT_ERROR  The error that cuInit returns, such as 803.
-//   FAKE_CUDA_FAIL_CALL   Fails this call, counted from 1 among those that take memory or work.
 //   FAKE_CUDA_CORRUPT     With N, flips a bit in every Nth copy that the copy engines make.
 //   FAKE_CUDA_QUEUE_DEPTH With N, a call waits while its stream holds N pieces of work.
 //

@@ -17,9 +17,7 @@ static const int attributes[LAST_ATTRIBUTE + 1] = {
     [5] = INT32_MAX,                      // Blocks along x,
     [6] = 65535,                          // y
     [7] = 65535,                          // and z.
-    [8] = FAKE_SHARED_BYTES,              // Shared memory a block.
     [9] = 65536,                          // Constant memory.
-    [10] = 32,                            // Warp size.
     [11] = INT32_MAX,                     // Pitch.
     [12] = 65536,                         // Registers a block.
     [13] = 1980000,                       // Clock.
@@ -30,17 +28,10 @@ static const int attributes[LAST_ATTRIBUTE + 1] = {
     [38] = 50 << 20,                      // Cache.
     [39] = FAKE_THREADS_A_MULTIPROCESSOR, // Threads a multiprocessor.
     [40] = 3,                             // Copy engines.
-    [41] = 1,                             // Unified addressing.
-    [75] = 9,                             // Compute capability.
     [81] = 228 * 1024,                    // Shared memory a multiprocessor.
     [82] = 65536,                         // Registers a multiprocessor.
-    [83] = 1,                             // Managed memory.
-    [91] = 1,                             // Registered memory keeps its address.
-    [95] = 1,                             // Cooperative launch.
     [97] = FAKE_OPTIONAL_SHARED_BYTES,    // Shared memory a block, on request.
-    [102] = 1,                            // Virtual memory.
-    [106] = 32,                           // Blocks a multiprocessor.
-    [113] = 1,                            // Read-only registration.
+    [106] = FAKE_BLOCKS_A_MULTIPROCESSOR, // Blocks a multiprocessor.
 };
 
 static bool is_device(CUdevice device) {

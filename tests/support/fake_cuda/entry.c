@@ -97,7 +97,6 @@ static CUresult start(void) {
     fake.memory_bytes = setting("FAKE_CUDA_MEMORY_MIB", 8192) * RH_MIB;
     fake.corrupt_every = setting("FAKE_CUDA_CORRUPT", 0);
     fake.most_queued = setting("FAKE_CUDA_QUEUE_DEPTH", 0);
-    calls_until_failure = setting("FAKE_CUDA_FAIL_CALL", calls_until_failure);
     for (int i = 0; i < fake.device_count; i++)
         fake.devices[i].ordinal = i;
     pthread_atfork(fake_lock, fake_unlock, disown_in_child);

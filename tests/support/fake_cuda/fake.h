@@ -13,6 +13,7 @@ RH_CUDA_SYMBOLS(FAKE_DECLARE)
 #define FAKE_MAX_DEVICES 8
 #define FAKE_MULTIPROCESSORS 4
 #define FAKE_THREADS_A_MULTIPROCESSOR 2048
+#define FAKE_BLOCKS_A_MULTIPROCESSOR 32
 #define FAKE_SHARED_BYTES (48 * 1024)
 #define FAKE_OPTIONAL_SHARED_BYTES (227 * 1024)
 #define FAKE_GRANULE (2 * RH_MIB)
@@ -67,7 +68,7 @@ extern _Thread_local bool fake_in_host_function;
 typedef enum {
     FAKE_PLAIN = 0,
     FAKE_IN_CONTEXT = 1 << 0,
-    FAKE_MAY_FAIL = 1 << 1, // Counted for FAKE_CUDA_FAIL_CALL.
+    FAKE_MAY_FAIL = 1 << 1, // Counted for the control `fail_call`.
     FAKE_TAKES = FAKE_IN_CONTEXT | FAKE_MAY_FAIL,
 } fake_call_kind;
 

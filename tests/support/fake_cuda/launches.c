@@ -8,8 +8,6 @@
 #include <stdalign.h>
 #include <string.h>
 
-#define MAX_BLOCKS_A_MULTIPROCESSOR 32
-
 typedef struct {
     fake_work work;
     const fake_function *function;
@@ -25,7 +23,7 @@ static int blocks_that_fit(const fake_function *function, uint64_t threads, size
     const size_t by_threads = FAKE_THREADS_A_MULTIPROCESSOR / rh_round_up(threads, 32);
     const size_t by_memory =
         FAKE_OPTIONAL_SHARED_BYTES / rh_max(shared_bytes + function->info->static_shared_bytes, 1);
-    return (int)rh_min(rh_min(by_threads, by_memory), MAX_BLOCKS_A_MULTIPROCESSOR);
+    return (int)rh_min(rh_min(by_threads, by_memory), FAKE_BLOCKS_A_MULTIPROCESSOR);
 }
 
 static uint64_t resident_blocks(const fake_function *function, const rh_launch_shape *shape) {

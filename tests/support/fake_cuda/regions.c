@@ -79,14 +79,14 @@ void fake_region_protect(const fake_region *region) {
     mprotect(region->range.base, region->physical->size, running_kernels > 0 ? access : PROT_NONE);
 }
 
-fake_region *fake_region_add(const fake_region *model) {
+void fake_region_add(const fake_region *model) {
     fake_region *region = fake_new(sizeof *region);
     *region = *model;
     if (rh_intervals_insert(&regions, &region->range) != RH_OK)
         abort();
     fake_physical *physical = region->physical;
     if (physical == NULL)
-        return region;
+        return;
     if (mmap(region->range.base, physical->size, PROT_NONE, MAP_SHARED | MAP_FIXED, physical->file,
              physical->offset) == MAP_FAILED)
         abort();
@@ -94,7 +94,6 @@ fake_region *fake_region_add(const fake_region *model) {
     physical->references++;
     rh_list_append(&hidden, &region->link);
     fake_region_protect(region);
-    return region;
 }
 
 void fake_region_remove(fake_region *region) {

@@ -52,7 +52,7 @@ CUresult fake_physical_import(int file, off_t offset, size_t size, fake_physical
 void fake_physical_release(fake_physical *physical);
 
 // Adds a copy of `model`. If it has physical memory, that is mapped at its reserved addresses.
-fake_region *fake_region_add(const fake_region *model);
+void fake_region_add(const fake_region *model);
 // Leaves the addresses of physical memory reserved.
 void fake_region_remove(fake_region *region);
 // Any region that overlaps the range, or NULL.
