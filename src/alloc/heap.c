@@ -276,19 +276,16 @@ bool rh_heap_add_note(const void *address, rh_block_note *note) {
 }
 
 rh_block *rh_heap_detach(const void *base, unsigned kinds, rh_allocation *out) {
-    rh_span *span;
-    rh_shard *shard = lock_at(base, &span);
-    if (shard == NULL)
+    rh_block *block = lock_block(base);
+    if (block == NULL)
         return NULL;
-    rh_block *block = block_at_locked(span, base);
-    if (block != NULL && block->allocation.base == base && (kinds >> block->allocation.kind & 1)) {
-        rh_span_hide(span, block);
+    const bool chosen = block->allocation.base == base && (kinds >> block->allocation.kind & 1);
+    if (chosen) {
+        rh_span_hide(block->span, block);
         *out = block->allocation;
-    } else {
-        block = NULL;
     }
-    pthread_mutex_unlock(&shard->lock);
-    return block;
+    pthread_mutex_unlock(&block->span->shard->lock);
+    return chosen ? block : NULL;
 }
 
 static void end_notes(rh_block *block) {

@@ -1,4 +1,4 @@
-// How much of the machine this process may use, with its cpuset and cgroups counted in.
+// What the machine offers this process, with its cpuset and cgroups counted in.
 #pragma once
 
 #include <sched.h>
