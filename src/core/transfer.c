@@ -203,10 +203,12 @@ rh_status rh_copy(rh_stream *stream, const rh_box *box, rh_direction direction, 
         rh_bulk_prefetch(box->src.base, box->width, RH_PREFETCH_EARLY);
     RH_TRY(locate(device, box, &box->dst, RH_ACCESS_READ_WRITE, &dst));
     RH_TRY(check_direction(direction, dst.memory.kind, src.memory.kind));
-    rh_device *owner = mode == RH_CALL_PLAIN ? foreign_owner(&dst, &src) : NULL;
+    // The runtime's own streams, which serve HSA, take no turn in any null stream.
+    const bool joins_owners = mode == RH_CALL_PLAIN && stream->kind != RH_STREAM_INTERNAL;
+    rh_device *owner = joins_owners ? foreign_owner(&dst, &src) : NULL;
     if (owner != NULL)
         return copy_in_null_stream_of(owner, stream, box, direction);
-    if (mode == RH_CALL_PLAIN) {
+    if (joins_owners) {
         RH_TRY(follow_owner(stream, &dst));
         RH_TRY(follow_owner(stream, &src));
     }

@@ -1,7 +1,6 @@
 #include "hsa/copies.h"
 
 #include "base/clock.h"
-#include "core/memory.h"
 #include "core/observer.h"
 #include "core/transfer.h"
 #include "hsa/agents.h"
@@ -40,20 +39,10 @@ static bool succeeds(rh_status status) {
     return rh_hsa_result("an asynchronous copy", status) == HSA_STATUS_SUCCESS;
 }
 
-static bool may_be_foreign(const rh_stream *stream, const void *address) {
-    const rh_allocation memory = rh_memory_find(address);
-    return memory.origin == RH_ORIGIN_MAPPING ||
-           (memory.kind == RH_MEM_DEVICE && memory.device != stream->device->ordinal);
-}
-
-// A plain copy is the quicker for one that is alone. On another device's memory, though, it would
-// take its turn in HIP's null stream there.
+// A plain copy is the quicker for one that is alone.
 rh_status rh_copies_start(rh_stream *stream, const rh_box *box, bool alone) {
-    const bool plain =
-        alone && (rh_agents_device_count() == 1 || !(may_be_foreign(stream, box->dst.base) ||
-                                                     may_be_foreign(stream, box->src.base)));
     RH_NOTIFY(RH_NOTICE_UNSEEN_WRITE, .address = box->dst.base);
-    return rh_copy(stream, box, RH_DIRECTION_ANY, plain ? RH_CALL_PLAIN : RH_CALL_ASYNC);
+    return rh_copy(stream, box, RH_DIRECTION_ANY, alone ? RH_CALL_PLAIN : RH_CALL_ASYNC);
 }
 
 static rh_status start(engine *own, const copy *job, bool alone) {
