@@ -58,10 +58,15 @@ rh_status rh_event_find(const void *handle, rh_event **out) {
     return rh_fault();
 }
 
+rh_status rh_event_check_stream(const rh_event *event, const rh_stream *stream) {
+    if (stream->device == event->device)
+        return RH_OK;
+    return rh_fail(RH_BAD_HANDLE, "the event is of device %d, and the stream of device %d",
+                   event->device->ordinal, stream->device->ordinal);
+}
+
 rh_status rh_event_record(rh_event *event, rh_stream *stream) {
-    if (stream->device != event->device)
-        return rh_fail(RH_BAD_HANDLE, "the event is of device %d, and the stream of device %d",
-                       event->device->ordinal, stream->device->ordinal);
+    RH_TRY(rh_event_check_stream(event, stream));
     if (event->shared != NULL)
         return rh_shared_event_record(event->shared, stream);
     const rh_stream_point point = rh_stream_end(stream);

@@ -24,7 +24,8 @@ rh_status rh_event_destroy(rh_event *event);
 // A stale or made-up handle is RH_BAD_HANDLE.
 rh_status rh_event_find(const void *handle, rh_event **out);
 
-// A stream of another device is RH_BAD_HANDLE.
+// For both, a stream of another device is RH_BAD_HANDLE.
+rh_status rh_event_check_stream(const rh_event *event, const rh_stream *stream);
 rh_status rh_event_record(rh_event *event, rh_stream *stream);
 // The stream, of any device, waits for the event's latest record.
 rh_status rh_event_follow(rh_event *event, rh_stream *stream);

@@ -269,6 +269,13 @@ static rh_status check_whole_mappings_locked(char *base, size_t size) {
     return RH_OK;
 }
 
+rh_status rh_virtual_check_whole(void *base, size_t size) {
+    pthread_mutex_lock(&lock);
+    const rh_status status = check_whole_mappings_locked(base, size);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
 // Unlocks while the back end works, since that may wait for the device.
 static rh_status unmap_one_locked(char *base, size_t *size) {
     mapping *found;

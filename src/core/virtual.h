@@ -37,7 +37,8 @@ rh_status rh_backing_release(rh_backing *backing);
 rh_status rh_virtual_map(void *base, size_t size, rh_backing *backing);
 rh_status rh_virtual_unmap(void *base, size_t size);
 
-// Takes whole mappings, one or more.
+// Both take whole mappings, one or more.
+rh_status rh_virtual_check_whole(void *base, size_t size);
 rh_status rh_virtual_set_access(void *base, size_t size, rh_device *device, rh_access access);
 rh_status rh_virtual_get_access(const void *address, const rh_device *device, rh_access *out);
 

@@ -71,9 +71,8 @@ hipError_t hipExtLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **
     RH_HIP_TRY(rh_stream_find(stream, &queue));
     RH_HIP_TRY(find_optional_event(start, &before));
     RH_HIP_TRY(find_optional_event(stop, &after));
-    if (after != NULL && after->device != queue->device) // Its record would refuse too late.
-        return RH_HIP(rh_fail(RH_BAD_HANDLE, "stop is an event of device %d, not the stream's",
-                              after->device->ordinal));
+    if (after != NULL) // Its record would refuse too late.
+        RH_HIP_TRY(rh_event_check_stream(after, queue));
     if (before != NULL)
         RH_HIP_TRY(rh_event_record(before, queue));
     RH_HIP_TRY(launch(&(configuration){grid, block, sharedBytes, stream, false}, kernel, args));

@@ -108,17 +108,13 @@ hsa_status_t hsa_amd_vmem_unmap(void *address, size_t size) {
 
 // The host reaches a CPU device's mappings as that device does, and never an NVIDIA device's.
 static rh_status check_for_host(char *base, size_t size, rh_access access) {
-    size_t covered = 0;
-    do {
-        const rh_allocation mapping = rh_memory_find(base + covered);
-        if (mapping.origin != RH_ORIGIN_MAPPING || mapping.base != base + covered ||
-            mapping.size > size - covered)
-            return rh_fail(RH_BAD_ARGUMENT, "%zu bytes at %p are not whole mappings", size,
-                           (void *)base);
-        if (access != RH_ACCESS_NONE && !rh_device_at(mapping.device)->backend->is_host)
+    RH_TRY(rh_virtual_check_whole(base, size));
+    for (size_t done = 0; access != RH_ACCESS_NONE && done < size;) {
+        const rh_allocation mapping = rh_memory_find(base + done);
+        if (mapping.origin != RH_ORIGIN_MAPPING || !rh_device_at(mapping.device)->backend->is_host)
             return rh_fail(RH_NOT_SUPPORTED, "the CPU agent cannot reach this device's memory");
-        covered += mapping.size;
-    } while (covered < size);
+        done += mapping.size;
+    }
     return RH_OK;
 }
 
