@@ -38,6 +38,7 @@ refuses "no row matches" bench -w alloc --from pinned
 refuses "--samples: '-1' is not a whole number" bench --samples -1
 refuses "not 'cuda', 'libc' or a path" bench --baseline rocm
 refuses "name the same file" bench --json a --csv a
+refuses "name the same file" bench --json a --csv ./a
 refuses "cannot write 'missing/a.json'" bench --json missing/a.json
 refuses "cannot write '.': Is a directory" bench --csv .
 refuses "there is no device 5" bench --devices 5

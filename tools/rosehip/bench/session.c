@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/host.h"
+#include "base/settings.h"
 #include "base/util.h"
 #include "bench/conditions.h"
 #include "bench/side.h"
@@ -101,7 +102,8 @@ static rh_status start_sides(session *self, int device, result_run *run) {
     if (status != RH_OK)
         return command_fail_in(status, "the baseline");
     FACT_SET(run, BASELINE, "%s", reply.runtime);
-    run->has_targets = strcmp(self->options->baseline, RUNTIME_CUDA) == 0 && !self->options->direct;
+    run->has_targets = strcmp(self->options->baseline, RUNTIME_CUDA) == 0 &&
+                       !self->options->direct && !rh_settings_get()->direct;
     const bool same = strcmp(reply.device.uuid, run->facts[FACT_UUID]) == 0;
     const char *uuid = same ? "" : reply.device.uuid;
     FACT_SET(run, BASELINE_DEVICE, "%s%s%s", same ? "the same device" : reply.device.name,

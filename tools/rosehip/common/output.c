@@ -59,10 +59,17 @@ void output_abandon(output *out) {
     unlink(out->draft);
 }
 
+// Of the file, or else of the folder that would hold it.
+static bool identify(const char *path, struct stat *out) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(basename(path) - path), path);
+    return stat(path, out) == 0 ? S_ISREG(out->st_mode) : stat(folder, out) == 0;
+}
+
 bool output_same_file(const char *a, const char *b) {
     struct stat first;
     struct stat second;
-    if (stat(a, &first) != 0 || stat(b, &second) != 0)
-        return strcmp(a, b) == 0;
-    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    return identify(a, &first) && identify(b, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino &&
+           (S_ISREG(first.st_mode) || strcmp(basename(a), basename(b)) == 0);
 }
