@@ -79,6 +79,16 @@ CUresult cuModuleUnload(CUmodule module) {
     return CUDA_SUCCESS;
 }
 
+static bool has_entry(const char *ptx, const char *name) {
+    static const char mark[] = ".entry ";
+    for (const char *at = ptx; (at = strstr(at, mark)) != NULL;) {
+        at += strlen(mark);
+        if (strncmp(at, name, strlen(name)) == 0 && at[strlen(name)] == '(')
+            return true;
+    }
+    return false;
+}
+
 static fake_function find_function(const fake_module *module, const char *name) {
     fake_function found = {module->device, .twin = module->twin, .next = module->functions};
     if (module->image == NULL) {
@@ -89,7 +99,7 @@ static fake_function find_function(const fake_module *module, const char *name) 
     while (found.index < module->image->kernel_count &&
            strcmp(module->image->kernels[found.index].ptx_name, name) != 0)
         found.index++;
-    if (found.index < module->image->kernel_count)
+    if (found.index < module->image->kernel_count && has_entry(module->image->ptx, name))
         found.info = &module->image->kernels[found.index];
     return found;
 }
