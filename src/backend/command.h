@@ -69,6 +69,7 @@ static inline bool rh_word_reached(const rh_word *word) {
 typedef struct {
     void (*run)(void *argument);
     void *argument;
+    bool outlasts_fault; // It runs even after one, and may ask rh_fault for it.
 } rh_call;
 
 #define RH_HOST_UNIT (-1)

@@ -43,7 +43,7 @@ static void run_call(void *argument) {
 static void watch_call(rh_stream *stream, rh_call *call) {
     watched_call *watched = rh_check_allocate(sizeof *watched);
     *watched = (watched_call){*call, rh_order_mark(stream)};
-    *call = (rh_call){run_call, watched};
+    *call = (rh_call){run_call, watched, call->outlasts_fault};
     rh_guards_count_calls(1);
 }
 

@@ -44,8 +44,8 @@ rh_status rh_copy_snapshot(rh_lane *lane, const rh_box *box) {
     rh_box inward = *box;
     inward.dst = taken->box.src = rh_box_packed(box, taken->bytes);
     rh_bulk_copy(&inward);
-    const rh_status status =
-        rh_lane_submit(lane, &(rh_command){.type = RH_COMMAND_CALL, .call = {deliver, taken}});
+    const rh_status status = rh_lane_submit(
+        lane, &(rh_command){.type = RH_COMMAND_CALL, .call = {.run = deliver, .argument = taken}});
     if (status != RH_OK && status < RH_FORKED) // After a fault it may still be delivered.
         discard(taken);
     return status;

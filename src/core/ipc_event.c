@@ -169,7 +169,7 @@ static rh_status enqueue(rh_stream *stream, void (*run)(void *), record point) {
         return rh_out_of_records();
     *queued = point;
     point.event->references++;
-    const rh_status status = rh_stream_call(stream, (rh_call){run, queued});
+    const rh_status status = rh_stream_call(stream, (rh_call){.run = run, .argument = queued});
     if (status != RH_OK)
         drop(queued);
     return status;

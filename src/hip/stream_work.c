@@ -5,7 +5,7 @@ hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void *use
     rh_stream *found;
     RH_HIP_TRY(rh_stream_find(stream, &found));
     RH_HIP_NEED(function);
-    return RH_HIP(rh_stream_call(found, (rh_call){function, userData}));
+    return RH_HIP(rh_stream_call(found, (rh_call){.run = function, .argument = userData}));
 }
 
 typedef struct {
@@ -30,7 +30,8 @@ hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback
     if (pending == NULL)
         return RH_HIP(rh_out_of_records());
     *pending = (pending_callback){callback, stream, userData};
-    const rh_status status = rh_stream_call(found, (rh_call){run_callback, pending});
+    const rh_status status = rh_stream_call(
+        found, (rh_call){.run = run_callback, .argument = pending, .outlasts_fault = true});
     if (status != RH_OK)
         free(pending);
     return RH_HIP(status);

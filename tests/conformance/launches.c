@@ -3,6 +3,7 @@
 #include "support/registration_abi.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -139,6 +140,33 @@ RH_TEST_ALONE(a_download_behind_a_kernel_fault_ends_with_that_fault) {
     (void)test_launch_store(forbidden, 1, NULL); // It may have faulted by the time it returns.
     HIP_EXPECT(hipMemcpy(host, device.bytes, device.size, hipMemcpyDeviceToHost),
                hipErrorIllegalAddress);
+}
+
+typedef struct {
+    atomic_int calls;
+    _Atomic hipError_t error;
+} callback_record;
+
+static void record_callback(hipStream_t stream, hipError_t error, void *record) {
+    (void)stream;
+    ((callback_record *)record)->error = error;
+    ((callback_record *)record)->calls++;
+}
+
+// The host makes no call meanwhile, as in a program that sleeps until its callback comes.
+RH_TEST_ALONE(a_callback_behind_a_kernel_fault_runs_once_and_gets_that_fault) {
+    static callback_record before, after;
+    uint32_t *forbidden = page_without_access();
+    test_gate *gate = test_stall(NULL);
+    HIP_OK(hipStreamAddCallback(NULL, record_callback, &before, 0));
+    HIP_OK(test_launch_store(forbidden, 1, NULL));
+    HIP_OK(hipStreamAddCallback(NULL, record_callback, &after, 0));
+    test_release(gate);
+    RH_AWAIT(after.calls > 0, "the callback never came");
+    HIP_EXPECT(before.error, hipSuccess);
+    HIP_EXPECT(after.error, hipErrorIllegalAddress);
+    HIP_EXPECT(hipDeviceSynchronize(), hipErrorIllegalAddress);
+    RH_EXPECT(before.calls == 1 && after.calls == 1, "%d and %d calls", before.calls, after.calls);
 }
 
 // The stream never reaches its record, and another stream waits for that.

@@ -130,7 +130,7 @@ static void await_word(const rh_word *word) {
 
 // Everything but a launch or a record. After a fault no more work is done, but waits still end.
 static void execute(const rh_command *command, rh_cpu_point *point) {
-    if (rh_fault() != RH_OK)
+    if (rh_fault() != RH_OK && !(command->type == RH_COMMAND_CALL && command->call.outlasts_fault))
         return;
     switch (command->type) {
     case RH_COMMAND_COPY:

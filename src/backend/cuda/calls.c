@@ -40,6 +40,7 @@ typedef struct {
     gate *gate;
     uint32_t number;
     uint64_t queued_at;
+    CUresult stream_result; // For a call that outlasts a fault.
 } host_call;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // The next two change under it.
@@ -51,6 +52,7 @@ static void run_call(rh_task *task) {
     const host_call own = *RH_CONTAINER(task, host_call, task);
     free(RH_CONTAINER(task, host_call, task));
     own.gate->calls_come_soon = rh_now() < rh_max(own.queued_at, own.gate->last_end) + SOON;
+    (void)rh_cuda_status("stream", own.stream_result); // This notes a fault.
     own.call.run(own.call.argument);
     own.gate->last_end = rh_now();
     own.gate->done = own.number;
@@ -60,6 +62,12 @@ static void start_call(void *argument) {
     host_call *own = argument;
     if (rh_task_post(&own->task) != RH_OK)
         run_call(&own->task);
+}
+
+static void start_whatever_came(CUstream stream, CUresult result, void *argument) {
+    (void)stream;
+    ((host_call *)argument)->stream_result = result;
+    start_call(argument);
 }
 
 // NULL ends the poller.
@@ -114,6 +122,8 @@ static bool give_to_poller(host_call *call) {
 
 static rh_status announce(CUstream stream, host_call *call) {
     gate *own = call->gate;
+    if (call->call.outlasts_fault) // A faulted stream writes no word, and runs no host function.
+        return RH_CUDA(cuStreamAddCallback, stream, start_whatever_came, call, 0);
     if (own->calls_come_soon && may_poll(own)) {
         RH_TRY(RH_CUDA(cuStreamWriteValue32_v2, stream, (void *)&own->arrived, call->number, 0));
         if (give_to_poller(call))
@@ -173,7 +183,7 @@ rh_status rh_cuda_call(rh_queue *queue, rh_call call) {
     if (made == NULL)
         return rh_out_of_records();
     // A call that fails uses its number up too, since the stream may yet write that.
-    *made = (host_call){{.run = run_call}, call, own, ++own->queued, rh_now()};
+    *made = (host_call){{.run = run_call}, call, own, ++own->queued, rh_now(), CUDA_SUCCESS};
     rh_status status = announce(queue->stream, made);
     if (status != RH_OK) {
         free(made);

@@ -136,6 +136,7 @@ typedef struct {
     X(cuStreamWriteValue32_v2, CUstream, CUaddress, uint32_t, unsigned)                           \
     X(cuStreamWriteValue64_v2, CUstream, CUaddress, uint64_t, unsigned)                           \
     X(cuLaunchHostFunc, CUstream, void (*)(void *), void *)                                       \
+    X(cuStreamAddCallback, CUstream, void (*)(CUstream, CUresult, void *), void *, unsigned)      \
     X(cuMemcpyAsync, CUaddress, CUaddress, size_t, CUstream)                                      \
     X(cuMemcpy3DAsync_v2, const CUcopy3D *, CUstream)                                             \
     X(cuMemsetD8Async, CUaddress, unsigned char, size_t, CUstream)                                \

@@ -139,17 +139,22 @@ typedef struct {
     fake_work work;
     void (*function)(void *);
     void *argument;
+    void (*callback)(CUstream, CUresult, void *); // In the function's place.
+    CUstream stream;
 } host_call;
 
 // One thread of the real driver runs the host functions of all streams.
 static CUresult call_host(fake_work *work, fake_device *device) {
     static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
     const host_call *call = (host_call *)work;
-    (void)device;
+    const CUresult fault = device->fault;
     fake_unlock();
     pthread_mutex_lock(&turn);
     fake_in_host_function = true;
-    call->function(call->argument);
+    if (call->callback != NULL)
+        call->callback(call->stream, fault, call->argument);
+    else
+        call->function(call->argument);
     fake_in_host_function = false;
     pthread_mutex_unlock(&turn);
     fake_lock();
@@ -158,6 +163,14 @@ static CUresult call_host(fake_work *work, fake_device *device) {
 
 CUresult cuLaunchHostFunc(CUstream stream, void (*function)(void *), void *argument) {
     FAKE_ENTER(FAKE_TAKES);
-    const host_call call = {{.run = call_host}, function, argument};
+    const host_call call = {{.run = call_host}, .function = function, .argument = argument};
+    return fake_enqueue(stream, &call.work, sizeof call);
+}
+
+CUresult cuStreamAddCallback(CUstream stream, void (*callback)(CUstream, CUresult, void *),
+                             void *argument, unsigned flags) {
+    FAKE_ENTER(FAKE_TAKES);
+    FAKE_RULE(flags == 0, FAKE_INVALID_VALUE);
+    const host_call call = {{.run = call_host, .always = true}, NULL, argument, callback, stream};
     return fake_enqueue(stream, &call.work, sizeof call);
 }
