@@ -1,5 +1,6 @@
 #include "core/ipc_board.h"
 
+#include "base/descriptors.h"
 #include "base/host.h"
 #include "base/util.h"
 
@@ -81,7 +82,7 @@ rh_status rh_board_create(rh_board_kind kind, size_t extra_bytes, rh_board *out)
         return system_failure("name");
     char name[TEXT_BYTES];
     snprintf(name, sizeof name, NAME_START "%s-%" PRIx64, kind_names[kind], serial);
-    const int descriptor = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    const int descriptor = rh_descriptor_lift(memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING));
     if (descriptor < 0)
         return system_failure("create");
     if (fchmod(descriptor, S_IRUSR | S_IWUSR) == 0 && ftruncate(descriptor, (off_t)size) == 0 &&
@@ -117,7 +118,7 @@ rh_status rh_board_open(rh_board_kind kind, const rh_board_address *address, rh_
     else if (file.st_uid != geteuid()) // The kernel lets root through.
         errno = EACCES;
     else
-        descriptor = open(path_of(here.process, held).text, O_RDWR | O_CLOEXEC);
+        descriptor = rh_descriptor_lift(open(path_of(here.process, held).text, O_RDWR | O_CLOEXEC));
     const rh_status status =
         descriptor < 0 ? refuse(kind, address, errno) : map_board(descriptor, address->serial, out);
     close(held);

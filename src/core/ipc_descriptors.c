@@ -1,9 +1,9 @@
 // What programs pass between processes as file descriptors: physical memory, and pools.
+#include "base/descriptors.h"
 #include "base/util.h"
 #include "core/ipc.h"
 #include "core/memory.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,13 +62,8 @@ rh_status rh_pool_export(rh_pool *pool, int *out) {
     RH_TRY(rh_device_count(&device_count));
     RH_TRY(rh_board_create(RH_BOARD_POOL, 0, &board));
     describe_pool(pool, device_count, board.page);
-    const int descriptor = fcntl(board.descriptor, F_DUPFD_CLOEXEC, 0);
-    const rh_status status =
-        descriptor >= 0 ? RH_OK
-                        : rh_fail(RH_NO_MEMORY, "cannot make a descriptor: %s", strerror(errno));
+    const rh_status status = rh_descriptor_copy(board.descriptor, out);
     rh_board_close(&board);
-    if (status == RH_OK)
-        *out = descriptor;
     return status;
 }
 

@@ -391,6 +391,20 @@ RH_TEST_ALONE(physical_memory_is_shared_through_its_descriptor) {
     EXPECT_PATTERN(base, 2 * MIB, 2);
 }
 
+// A daemon's printf would otherwise write into the shared memory.
+RH_TEST_ALONE(sharing_leaves_a_closed_standard_stream_closed) {
+    if (test_running_on() != TEST_ON_CPU)
+        test_skip("the driver opens files of its own");
+    hipIpcMemHandle_t name;
+    int descriptor;
+    close(STDIN_FILENO);
+    HIP_OK(hipIpcGetMemHandle(&name, allocate(64)));
+    HIP_OK(hipMemExportToShareableHandle(&descriptor, physical_for(DESCRIPTOR), DESCRIPTOR, 0));
+    HIP_OK(hipMemPoolExportToShareableHandle(&descriptor, pool_for(DESCRIPTOR), DESCRIPTOR, 0));
+    import_pool(descriptor);
+    RH_EXPECT(fcntl(STDIN_FILENO, F_GETFD) < 0, "the runtime holds descriptor 0");
+}
+
 RH_TEST_ALONE(what_was_not_made_for_export_is_neither_exported_nor_imported) {
     hipMemGenericAllocationHandle_t handle = physical_for(hipMemHandleTypeNone);
     hipMemPool_t pool = pool_for(hipMemHandleTypeNone);

@@ -6,6 +6,7 @@
 // alone.
 #include "backend/cpu/cpu.h"
 
+#include "base/descriptors.h"
 #include "base/host.h"
 #include "base/util.h"
 
@@ -30,19 +31,11 @@ static struct {
     size_t inherited[RH_MAX_DEVICES];
 } family;
 
-// On the number of a standard stream that is closed, it would get the program's output.
-static int open_file(void) {
-    const int file = memfd_create("rosehip-family", MFD_CLOEXEC);
-    if (file < 0 || file > STDERR_FILENO)
-        return file;
-    const int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(file);
-    return moved;
-}
-
 static void create_file(void) {
     const size_t size = SLOTS * sizeof(slot);
-    const int file = rh_host_allows_file(size) ? open_file() : -1;
+    if (!rh_host_allows_file(size))
+        return;
+    const int file = rh_descriptor_lift(memfd_create("rosehip-family", MFD_CLOEXEC));
     if (file < 0)
         return;
     void *slots = ftruncate(file, (off_t)size) == 0 && fstat(file, &family.identity) == 0

@@ -1,6 +1,7 @@
 // A CPU device's memory: host pages, counted against the device's size.
 #include "backend/cpu/cpu.h"
 
+#include "base/descriptors.h"
 #include "base/host.h"
 #include "base/pages.h"
 
@@ -58,7 +59,7 @@ static rh_status back(rh_physical *physical, bool exportable) {
             return rh_fail(RH_NO_MEMORY, "%zu exportable bytes exceed the limit on file sizes",
                            physical->size);
         const int file = physical->descriptor =
-            memfd_create("rosehip", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+            rh_descriptor_lift(memfd_create("rosehip", MFD_CLOEXEC | MFD_ALLOW_SEALING));
         if (file < 0 || ftruncate(file, (off_t)physical->size) != 0 ||
             fcntl(file, F_ADD_SEALS, RH_CPU_PHYSICAL_SEALS) != 0)
             return system_failure("make a file of", physical->size);

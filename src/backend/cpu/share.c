@@ -5,6 +5,7 @@
 // it is copied, and a writer waits in the fault handler until the new page is in place.
 #include "backend/cpu/cpu.h"
 
+#include "base/descriptors.h"
 #include "base/pages.h"
 #include "base/util.h"
 #include "kernel/fault.h"
@@ -137,17 +138,9 @@ void rh_cpu_detach(int unit, void *base, size_t size) {
     rh_pages_unmap(base, size);
 }
 
-static rh_status duplicate(int descriptor, int *out) {
-    const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    if (copy < 0)
-        return rh_fail(RH_NO_MEMORY, "cannot make a descriptor: %s", strerror(errno));
-    *out = copy;
-    return RH_OK;
-}
-
 rh_status rh_cpu_physical_export(int unit, rh_physical *physical, int *out) {
     (void)unit;
-    return duplicate(physical->descriptor, out);
+    return rh_descriptor_copy(physical->descriptor, out);
 }
 
 rh_status rh_cpu_physical_import(int unit, int descriptor, rh_physical **out, size_t *size) {
@@ -161,7 +154,7 @@ rh_status rh_cpu_physical_import(int unit, int descriptor, rh_physical **out, si
     if (physical == NULL)
         return rh_out_of_records();
     *physical = (rh_physical){.size = (size_t)file.st_size, .descriptor = -1, .imported = true};
-    rh_status status = duplicate(descriptor, &physical->descriptor);
+    rh_status status = rh_descriptor_copy(descriptor, &physical->descriptor);
     if (status == RH_OK)
         status = rh_cpu_physical_view(physical);
     if (status != RH_OK) {
