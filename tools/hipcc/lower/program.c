@@ -3,6 +3,7 @@
 
 #include "lower/check.h"
 #include "lower/layout.h"
+#include "lower/local_values.h"
 #include "lower/reach.h"
 #include "lower/target.h"
 
@@ -256,6 +257,7 @@ program program_load(const list *units, const lower_options *options) {
     program self = {.module = link_units(units), .options = options, .units = units};
     find_kernels(&self);
     find_variables(&self);
+    local_values_build(self.module);
     drop_unused(&self);
     check_module(self.module);
     EACH (kernel *, each, &self.kernels) {
