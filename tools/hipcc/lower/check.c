@@ -88,6 +88,10 @@ void check_module(LLVMModuleRef module) {
     EACH (LLVMValueRef, instruction, &instructions) {
         if (LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
             check_assembly(instruction);
+        if (ir_address_of(instruction) != NULL && ir_is_atomic(instruction) &&
+            ir_access_size(instruction) > sizeof(uint64_t))
+            check_refuse(instruction,
+                         "an atomic operation in device code may take at most 8 bytes");
         if (computes_long_double(instruction))
             check_refuse(instruction,
                          "device code cannot compute with 'long double'; use 'double'");

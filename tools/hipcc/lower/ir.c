@@ -177,9 +177,13 @@ bool ir_is_volatile(LLVMValueRef instruction) {
            LLVMGetVolatile(instruction) && !ir_is_local(ir_address_of(instruction));
 }
 
-bool ir_is_watched(LLVMValueRef access) {
-    return LLVMIsAAtomicCmpXchgInst(access) || ir_is_volatile(access) ||
+bool ir_is_atomic(LLVMValueRef access) {
+    return LLVMIsAAtomicCmpXchgInst(access) ||
            LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
+}
+
+bool ir_is_watched(LLVMValueRef access) {
+    return ir_is_atomic(access) || ir_is_volatile(access);
 }
 
 bool ir_touches_no_memory(LLVMValueRef call) {
@@ -377,6 +381,13 @@ void ir_expect(LLVMValueRef branch) {
     LLVMValueRef weights[] = {LLVMMDString(IR_TEXT("branch_weights")), ir_i32(1000), ir_i32(1)};
     LLVMSetMetadata(branch, LLVMGetMDKindID(IR_TEXT("prof")),
                     LLVMMDNode(weights, RH_COUNT(weights)));
+}
+
+void ir_keep_accesses_apart(LLVMValueRef call) {
+    ir_build_before(call);
+    LLVMBuildFence(builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
+    ir_build_before(LLVMGetNextInstruction(call));
+    LLVMBuildFence(builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
 }
 
 void ir_replace(LLVMValueRef old, LLVMValueRef value) {

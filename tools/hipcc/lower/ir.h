@@ -74,6 +74,7 @@ bool ir_is_sum(LLVMValueRef value);
 bool ir_extends_sign(LLVMValueRef value);
 bool ir_wants_less(LLVMIntPredicate predicate);
 bool ir_is_volatile(LLVMValueRef instruction);
+bool ir_is_atomic(LLVMValueRef access);
 // Whether an access is volatile or atomic, and so may be meant to see other threads at work.
 bool ir_is_watched(LLVMValueRef access);
 bool ir_touches_no_memory(LLVMValueRef call);
@@ -128,6 +129,9 @@ LLVMValueRef ir_local(LLVMTypeRef type);
 LLVMValueRef ir_build_like(LLVMValueRef model, LLVMOpcode opcode, LLVMValueRef *operands);
 // Says that a branch nearly always goes its first way.
 void ir_expect(LLVMValueRef branch);
+// LLVM assumes that a call cannot touch what a restrict pointer points to, but it knows that a
+// fence can. This puts one on each side, which costs no instruction, and moves the builder.
+void ir_keep_accesses_apart(LLVMValueRef call);
 // Gives the old instruction's uses to the value, and erases it.
 void ir_replace(LLVMValueRef old, LLVMValueRef value);
 // Makes every use of a function one of the function with this name.

@@ -15,6 +15,8 @@
 #include <string.h>
 
 #define GRID_PRIMITIVES "__rh_is_cooperative __rh_grid_sync __rh_multi_grid_*"
+// Names that NVIDIA's assembler keeps for itself, and one that LLVM gives a register.
+#define TAKEN_IN_PTX "_ A7 WARP_SZ function_name inlined_at temp"
 
 const index_variable index_variables[] = {
     {"threadIdx", "thread_index", offsetof(rh_block, thread_index)},
@@ -71,10 +73,11 @@ static LLVMModuleRef link_units(const list *units) {
 }
 
 // PTX has no dots in its names, and no letters outside ASCII.
-static const char *ptx_name(const char *name) {
+const char *program_ptx_name(const char *name) {
     char *const result = NEW(char, 3 * strlen(name) + 1);
+    const bool is_taken = text_among(name, TAKEN_IN_PTX);
     for (char *out = result; *name != '\0'; name++) {
-        if (isalnum((unsigned char)*name) || *name == '_')
+        if (!is_taken && (isalnum((unsigned char)*name) || *name == '_'))
             *out++ = *name;
         else
             out += sprintf(out, "$%02x", (unsigned char)*name);
@@ -100,7 +103,7 @@ static void find_kernels(program *self) {
             entry = NEW(kernel, 1);
             entry->function = function;
             entry->info.name = text_format("%s", ir_name(function));
-            entry->info.ptx_name = ptx_name(entry->info.name);
+            entry->info.ptx_name = program_ptx_name(entry->info.name);
             map_put(&found, function, entry);
         } else if (entry != NULL && text_equals(key, "maxntidx")) {
             entry->info.max_threads =
@@ -134,7 +137,7 @@ static void find_variables(program *self) {
             continue;
         rh_variable_info *info = NEW(rh_variable_info, 1);
         info->name = text_format("%s", ir_name(global));
-        info->ptx_name = ptx_name(info->name);
+        info->ptx_name = program_ptx_name(info->name);
         info->size = ir_size(self->module, LLVMGlobalGetValueType(global));
         map_put(&self->listed, global, info);
     }
@@ -236,20 +239,13 @@ static void describe_needs(kernel *self) {
         self->info.flags |= RH_KERNEL_USES_GRID;
 }
 
-// LLVM assumes that a call cannot touch what a restrict pointer points to, but it knows that a
-// fence can. These fences cost no instruction.
 static void fence_synchronisation(LLVMModuleRef module) {
     const list instructions = ir_module_instructions(module);
-    EACH (LLVMValueRef, call, &instructions) {
-        if (!text_among(
+    EACH (LLVMValueRef, call, &instructions)
+        if (text_among(
                 ir_callee_name(call),
                 "__rh_barrier* __rh_grid_sync __rh_multi_grid_sync __rh_warp_sync __rh_fence_*"))
-            continue;
-        ir_build_before(call);
-        LLVMBuildFence(builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
-        ir_build_before(LLVMGetNextInstruction(call));
-        LLVMBuildFence(builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
-    }
+            ir_keep_accesses_apart(call);
 }
 
 program program_load(const list *units, const lower_options *options) {

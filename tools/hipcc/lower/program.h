@@ -37,6 +37,8 @@ program program_load(const list *units, const lower_options *options);
 
 // The name of a part of the image, which no other image has.
 const char *program_symbol(const program *self, const char *part);
+// A spelling that PTX accepts. Most names stay as they are.
+const char *program_ptx_name(const char *name);
 
 // The built-in variables, and the part of their primitives' names that stands for each.
 typedef struct {

@@ -5,11 +5,12 @@
 #include "lower/grid_param.h"
 #include "lower/large_shared.h"
 #include "lower/library.h"
+#include "lower/ptx_data.h"
+#include "lower/system_scope.h"
 #include "lower/target.h"
 #include "lower/warps.h"
 
-// All of a module's __constant__ data has to fit, with the maths library's tables.
-#define CONSTANT_BANK_BYTES (48 * RH_KIB)
+#include <string.h>
 
 // What the primitives need to settle which of their forms applies.
 static const char least_passes[] =
@@ -40,14 +41,23 @@ static void lower_indices(LLVMTargetMachineRef machine, LLVMModuleRef module) {
 }
 
 static void build_fence(void) {
-    IR_CALL("__rh_fence_system", LLVMVoidType(), NULL);
+    ir_keep_accesses_apart(IR_CALL("__rh_fence_system", LLVMVoidType(), NULL));
+}
+
+// One order that serves an exchange both when it succeeds and when it fails.
+static LLVMAtomicOrdering order_of_exchange(LLVMValueRef exchange) {
+    const LLVMAtomicOrdering success = LLVMGetCmpXchgSuccessOrdering(exchange);
+    const LLVMAtomicOrdering failure = LLVMGetCmpXchgFailureOrdering(exchange);
+    if (success == LLVMAtomicOrderingRelease && failure == LLVMAtomicOrderingAcquire)
+        return LLVMAtomicOrderingAcquireRelease;
+    return success > failure ? success : failure;
 }
 
 // LLVM 19 gives NVPTX only relaxed atomics, so the order has to come from fences.
 static void lower_order(LLVMValueRef instruction) {
     const bool exchanges = LLVMIsAAtomicCmpXchgInst(instruction) != NULL;
     const LLVMAtomicOrdering order =
-        exchanges ? LLVMGetCmpXchgSuccessOrdering(instruction) : LLVMGetOrdering(instruction);
+        exchanges ? order_of_exchange(instruction) : LLVMGetOrdering(instruction);
     if (order <= LLVMAtomicOrderingMonotonic)
         return;
     ir_build_before(instruction);
@@ -67,12 +77,15 @@ static void lower_order(LLVMValueRef instruction) {
 // LLVM's own expansion, a - trunc(a / b) * b, is far from exact.
 static void lower_remainder(LLVMValueRef instruction) {
     LLVMTypeRef type = LLVMTypeOf(instruction);
-    if (type != LLVMFloatType() && type != LLVMDoubleType())
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
         return;
+    LLVMTypeRef wide = type == LLVMDoubleType() ? type : LLVMFloatType();
     ir_build_before(instruction);
-    ir_replace(instruction,
-               IR_CALL(type == LLVMFloatType() ? "__rh_fmodf" : "__rh_fmod", type,
-                       LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1)));
+    LLVMValueRef dividend = LLVMBuildFPCast(builder, LLVMGetOperand(instruction, 0), wide, "");
+    LLVMValueRef divisor = LLVMBuildFPCast(builder, LLVMGetOperand(instruction, 1), wide, "");
+    LLVMValueRef remainder =
+        IR_CALL(wide == LLVMFloatType() ? "__rh_fmodf" : "__rh_fmod", wide, dividend, divisor);
+    ir_replace(instruction, LLVMBuildFPCast(builder, remainder, type, ""));
 }
 
 static void lower_instructions(LLVMModuleRef module) {
@@ -112,36 +125,6 @@ static void lower_declarations(LLVMModuleRef module) {
     }
 }
 
-static void move_to_global_memory(LLVMModuleRef module, LLVMValueRef constant) {
-    LLVMValueRef moved =
-        LLVMAddGlobalInAddressSpace(module, LLVMGlobalGetValueType(constant), "", SPACE_GLOBAL);
-    LLVMSetInitializer(moved, LLVMGetInitializer(constant));
-    LLVMSetAlignment(moved, LLVMGetAlignment(constant));
-    LLVMSetLinkage(moved, LLVMGetLinkage(constant));
-    LLVMSetGlobalConstant(moved, LLVMIsGlobalConstant(constant));
-    LLVMSetExternallyInitialized(moved, LLVMIsExternallyInitialized(constant));
-    LLVMReplaceAllUsesWith(constant, LLVMConstAddrSpaceCast(moved, LLVMTypeOf(constant)));
-    const char *name = text_format("%s", ir_name(constant));
-    LLVMDeleteGlobal(constant);
-    ir_set_name(moved, name);
-}
-
-// AMD has no limit on constants, so those that NVIDIA's bank cannot hold go to global memory.
-static void fit_constants(LLVMModuleRef module) {
-    uint64_t used = 0;
-    list constants = {0};
-    EACH_VARIABLE (global, module)
-        if (ir_space(global) == SPACE_CONSTANT && !LLVMIsDeclaration(global))
-            list_add(&constants, global);
-    EACH (LLVMValueRef, constant, &constants) {
-        const uint64_t size = ir_size(module, LLVMGlobalGetValueType(constant));
-        if (used + size <= CONSTANT_BANK_BYTES)
-            used += rh_round_up(size, 16);
-        else
-            move_to_global_memory(module, constant);
-    }
-}
-
 // They have kept the optimiser in order, and the code generator knows none.
 static void drop_fences(LLVMModuleRef module) {
     const list instructions = ir_module_instructions(module);
@@ -150,32 +133,68 @@ static void drop_fences(LLVMModuleRef module) {
             LLVMInstructionEraseFromParent(instruction);
 }
 
+// LLVM reads through a read-only restrict parameter by a cache that other threads' stores do not
+// reach, and has no atomic form of that load.
+static void keep_coherent(LLVMValueRef kernel) {
+    const list instructions = ir_instructions(kernel);
+    EACH (LLVMValueRef, load, &instructions) {
+        if (!LLVMIsALoadInst(load) || !ir_is_atomic(load))
+            continue;
+        LLVMValueRef base = ir_base_of(ir_address_of(load));
+        const bool may_be_any = LLVMIsAPHINode(base) || LLVMIsASelectInst(base);
+        for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
+            if ((may_be_any || base == LLVMGetParam(kernel, i)) &&
+                ir_attribute(kernel, i + 1, "noalias"))
+                LLVMRemoveEnumAttributeAtIndex(kernel, i + 1, ir_attribute_kind("readonly"));
+    }
+}
+
+// A name with a dot that the host does not know is an intrinsic's, or one that LLVM respells.
+static void respell(LLVMValueRef global) {
+    if (strchr(ir_name(global), '.') == NULL)
+        ir_set_name(global, program_ptx_name(ir_name(global)));
+}
+
+static void give_ptx_names(const program *self) {
+    EACH_FUNCTION (function, self->module)
+        respell(function);
+    EACH_VARIABLE (global, self->module)
+        respell(global);
+    EACH (const kernel *, each, &self->kernels)
+        ir_set_name(each->function, each->info.ptx_name);
+    EACH (LLVMValueRef, global, &self->listed.keys)
+        ir_set_name(global, ((rh_variable_info *)map_get(&self->listed, global))->ptx_name);
+}
+
 const char *ptx_lower(const program *self) {
     LLVMModuleRef module = self->module;
     const bool optimise = self->options->optimise_ptx;
     LLVMTargetMachineRef machine = target_ptx(optimise);
     LLVMStripModuleDebugInfo(module);
-    EACH (const kernel *, each, &self->kernels)
-        ir_set_name(each->function, each->info.ptx_name);
-    EACH (LLVMValueRef, global, &self->listed.keys)
-        ir_set_name(global, ((rh_variable_info *)map_get(&self->listed, global))->ptx_name);
+    const list system_wide = system_scope_kernels(self);
+    give_ptx_names(self);
     large_shared_move(self);
-    fit_constants(module);
     lower_indices(machine, module);
     lower_instructions(module);
     lower_declarations(module);
+    const list own_constants = ptx_data_constants(module);
     library_link(module, LIBRARY_PTX_MATHS);
+    ptx_data_fit_constants(module, &own_constants);
     library_link(module, LIBRARY_PTX);
     target_adopt(machine, module);
     warps_prepare(module);
     target_run_passes(machine, module, optimise ? "default<O3>" : least_passes);
     drop_fences(module);
     const bool has_new_kernels = grid_param_add(self);
-    EACH (const kernel *, each, &self->kernels)
+    EACH (const kernel *, each, &self->kernels) {
+        keep_coherent(each->function);
         if (each->lockstep)
             warps_keep_in_step(each->function);
+    }
     warps_name_lanes(machine, module);
+    ptx_data_mend_values(module);
     // LLVM 19 remembers each function's annotations by its address, even once it is deleted. So a
     // kernel that was made anew could get another's launch bounds, or pass for no kernel.
-    return target_assemble(machine, has_new_kernels ? LLVMCloneModule(module) : module);
+    const char *ptx = target_assemble(machine, has_new_kernels ? LLVMCloneModule(module) : module);
+    return system_scope_widen(ptx, &system_wide);
 }
