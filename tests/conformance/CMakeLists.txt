@@ -2,6 +2,7 @@
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(conformance ${sources})
+rosehip_add_hip_source(conformance symbols.hip)
 target_link_libraries(conformance PRIVATE test_runner hip_test hsa-runtime64 amdhip64)
 
 add_executable(global_objects)

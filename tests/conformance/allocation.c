@@ -47,6 +47,58 @@ RH_TEST(queries_describe_the_allocation_and_not_its_slab) {
     }
 }
 
+static void expect_block(void *block, hipMemoryType type, size_t size) {
+    hipPointerAttribute_t found;
+    size_t has = 0;
+    HIP_OK(hipPointerGetAttributes(&found, block));
+    HIP_OK(hipMemPtrGetInfo(block, &has));
+    RH_EXPECT(found.type == type && has == size, "%zu bytes of type %d", has, found.type);
+    test_write_pattern(block, size, size);
+    EXPECT_PATTERN(block, size, size);
+    HIP_OK(type == hipMemoryTypeHost ? hipFreeHost(block) : hipFree(block));
+    HIP_EXPECT(hipMemPtrGetInfo(block, &has), hipErrorInvalidValue);
+}
+
+RH_TEST(other_allocators_give_the_kind_size_and_flags_that_were_asked_for) {
+    static const unsigned host_flags[] = {0, 0, hipHostAllocPortable | hipHostAllocWriteCombined};
+    static const unsigned device_flags[] = {hipDeviceMallocDefault, hipDeviceMallocFinegrained,
+                                            hipDeviceMallocUncached};
+    void *host[3], *device;
+    HIP_OK(hipMallocHost(&host[0], 1000));
+    HIP_OK(hipMemAllocHost(&host[1], 1001));
+    HIP_OK(hipHostAlloc(&host[2], 1002, host_flags[2]));
+    for (size_t i = 0; i < RH_COUNT(host); i++) {
+        unsigned flags = ~0U;
+        hipPointerAttribute_t found;
+        test_context("row %zu", i);
+        HIP_OK(hipHostGetFlags(&flags, host[i]));
+        HIP_OK(hipExtMallocWithFlags(&device, 2000, device_flags[i]));
+        HIP_OK(hipPointerGetAttributes(&found, device));
+        RH_EXPECT(flags == host_flags[i] && found.allocationFlags == device_flags[i], "%#x and %#x",
+                  flags, found.allocationFlags);
+        HIP_EXPECT(hipHostGetFlags(&flags, &flags), hipErrorInvalidValue);
+        expect_block(host[i], hipMemoryTypeHost, 1000 + i);
+        expect_block(device, hipMemoryTypeDevice, 2000);
+    }
+    HIP_EXPECT(hipExtMallocWithFlags(&device, 1, 0x100), hipErrorInvalidValue);
+}
+
+RH_TEST(a_pitched_allocation_has_room_for_each_aligned_row) {
+    enum { WIDTH = 1001, HEIGHT = 7, DEPTH = 3 };
+    const size_t alignment = (size_t)test_device_attribute(hipDeviceAttributeTexturePitchAlignment);
+    hipPitchedPtr blocks[3];
+    HIP_OK(hipMalloc3D(&blocks[0], make_hipExtent(WIDTH, HEIGHT, DEPTH)));
+    HIP_OK(hipMallocPitch(&blocks[1].ptr, &blocks[1].pitch, WIDTH, HEIGHT * DEPTH));
+    HIP_OK(hipMemAllocPitch(&blocks[2].ptr, &blocks[2].pitch, WIDTH, HEIGHT * DEPTH, 4));
+    RH_EXPECT(blocks[0].xsize == WIDTH && blocks[0].ysize == HEIGHT, "the sizes are lost");
+    for (size_t i = 0; i < RH_COUNT(blocks); i++) {
+        test_context("row %zu, with a pitch of %zu", i, blocks[i].pitch);
+        RH_EXPECT(blocks[i].pitch >= WIDTH && blocks[i].pitch % alignment == 0, "a bad pitch");
+        expect_block(blocks[i].ptr, hipMemoryTypeDevice, blocks[i].pitch * HEIGHT * DEPTH);
+    }
+    HIP_EXPECT(hipMalloc3D(blocks, make_hipExtent(1, GIB * 4, GIB * 4)), hipErrorOutOfMemory);
+}
+
 RH_TEST(managed_memory_serves_the_host_and_kernels_alike) {
     uint8_t *managed;
     HIP_OK(hipMallocManaged((void **)&managed, MIB, hipMemAttachGlobal));

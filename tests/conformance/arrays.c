@@ -37,6 +37,32 @@ RH_TEST(an_array_describes_itself_in_every_form) {
     HIP_OK(hipFreeArray(array));
 }
 
+RH_TEST(a_driver_style_array_keeps_its_format_and_shape) {
+    const HIP_ARRAY_DESCRIPTOR flat = {WIDTH, HEIGHT, HIP_AD_FORMAT_HALF, 4};
+    const HIP_ARRAY3D_DESCRIPTOR deep = {
+        WIDTH, HEIGHT, DEPTH, HIP_AD_FORMAT_SIGNED_INT8, 2, hipArraySurfaceLoadStore};
+    const hipChannelFormatDesc formats[] = {{16, 16, 16, 16, hipChannelFormatKindFloat},
+                                            {8, 8, 0, 0, hipChannelFormatKindSigned}};
+    hipArray_t arrays[2];
+    HIP_ARRAY_DESCRIPTOR got;
+    HIP_OK(hipArrayCreate(&arrays[0], &flat));
+    HIP_OK(hipArray3DCreate(&arrays[1], &deep));
+    HIP_OK(hipArrayGetDescriptor(&got, arrays[0]));
+    EXPECT_BYTES(&got, &flat, sizeof flat);
+    for (size_t i = 0; i < RH_COUNT(arrays); i++) {
+        hipChannelFormatDesc format;
+        hipExtent extent;
+        unsigned flags;
+        HIP_OK(hipGetChannelDesc(&format, arrays[i]));
+        HIP_OK(hipArrayGetInfo(NULL, &extent, &flags, arrays[i]));
+        EXPECT_BYTES(&format, &formats[i], sizeof format);
+        EXPECT_BYTES(&extent, (&(hipExtent){WIDTH, HEIGHT, i * DEPTH}), sizeof extent);
+        RH_EXPECT(flags == i * deep.Flags, "array %zu has flags %#x", i, flags);
+        HIP_OK(hipArrayDestroy(arrays[i]));
+        HIP_EXPECT(hipArrayGetDescriptor(&got, arrays[i]), hipErrorInvalidHandle);
+    }
+}
+
 RH_TEST(a_bad_array_is_refused) {
     static const struct {
         hipChannelFormatDesc format;

@@ -1,4 +1,4 @@
-// The less common forms of copies and fills: driver-style, batched, peer and per-thread.
+// The less common forms of copies: driver-style, batched and peer.
 #include "support/hip_test.h"
 
 #include <stdlib.h>
@@ -126,32 +126,6 @@ RH_TEST(a_plain_peer_copy_takes_its_turn_on_both_devices) {
     RH_EXPECT(got == 42, "got %u", got);
     test_buffer_destroy(far);
     test_buffer_destroy(near);
-}
-
-RH_TEST(a_2d_fill_of_words_counts_its_width_in_words) {
-    uint32_t wanted[ROWS][PITCH / 4] = {{0}};
-    const test_buffer device = test_buffer_create(TEST_DEVICE, SLICE);
-    test_write(device.bytes, wanted, SLICE);
-    HIP_OK(hipMemsetD2D32Async(device.bytes, PITCH, 0x01020304, 3, 2, NULL));
-    HIP_OK(hipDeviceSynchronize());
-    for (size_t i = 0; i < 6; i++)
-        wanted[i / 3][i % 3] = 0x01020304;
-    EXPECT_BYTES(device.bytes, wanted, SLICE);
-    test_buffer_destroy(device);
-}
-
-RH_TEST(per_thread_twins_do_not_wait_for_other_blocking_streams) {
-    const test_buffer device = test_buffer_create(TEST_DEVICE, 4);
-    hipStream_t other = test_stream_create(hipStreamDefault);
-    uint32_t got = 0;
-    test_gate *gate = test_stall(other);
-    HIP_OK(hipMemsetAsync_spt(device.bytes, 1, 4, NULL));
-    HIP_OK(hipMemcpy_spt(&got, device.bytes, 4, hipMemcpyDeviceToHost));
-    HIP_OK(hipStreamSynchronize_spt(NULL));
-    test_release(gate);
-    RH_EXPECT(got == 0x01010101, "got %#x", got);
-    HIP_OK(hipStreamDestroy(other));
-    test_buffer_destroy(device);
 }
 
 RH_TEST(plain_copies_of_memory_that_is_marked_synchronous_block) {

@@ -181,6 +181,70 @@ RH_TEST(iterations_visit_what_the_attributes_report_and_return_a_break) {
     EXPECT_BYTES(sizes, (uint32_t[4]){0}, sizeof sizes);
 }
 
+static hsa_status_t read_wavefront(hsa_wavefront_t wavefront, void *size) {
+    HSA_EXPECT(hsa_wavefront_get_info(wavefront, 1, size), ERROR_INVALID_ARGUMENT);
+    HSA_OK(hsa_wavefront_get_info(wavefront, HSA_WAVEFRONT_INFO_SIZE, size));
+    return HSA_STATUS_INFO_BREAK;
+}
+
+RH_TEST(an_instruction_set_agrees_with_its_agent) {
+    const hsa_isa_info_t wavefront_size = HSA_ISA_INFO_CALL_CONVENTION_INFO_WAVEFRONT_SIZE;
+    const hsa_agent_t gpu = test_hsa()->gpu;
+    hsa_isa_t isa;
+    uint32_t sizes[2] = {0}, conventions;
+    uint16_t policies[] = {0xFF, 0xFFF};
+    hsa_round_method_t method = 0;
+    bool compatible = false;
+    HSA_OK(hsa_agent_get_info(gpu, HSA_AGENT_INFO_ISA, &isa));
+    HSA_EXPECT(hsa_isa_iterate_wavefronts(isa, read_wavefront, &sizes[0]), INFO_BREAK);
+    HSA_OK(hsa_isa_get_info(isa, wavefront_size, 0, &sizes[1]));
+    RH_EXPECT(sizes[0] == 32 && sizes[1] == 32, "wavefronts of %u and %u", sizes[0], sizes[1]);
+    HSA_OK(hsa_isa_get_info(isa, HSA_ISA_INFO_CALL_CONVENTION_COUNT, 0, &conventions));
+    HSA_EXPECT(hsa_isa_get_info(isa, wavefront_size, conventions, sizes), ERROR_INVALID_INDEX);
+    HSA_OK(hsa_agent_get_exception_policies(gpu, HSA_PROFILE_BASE, &policies[0]));
+    HSA_OK(hsa_isa_get_exception_policies(isa, HSA_PROFILE_BASE, &policies[1]));
+    RH_EXPECT(policies[0] == policies[1], "policies %#x and %#x", policies[0], policies[1]);
+    HSA_EXPECT(hsa_agent_get_exception_policies(gpu, 2, policies), ERROR_INVALID_ARGUMENT);
+    HSA_EXPECT(hsa_isa_get_exception_policies(isa, 2, policies), ERROR_INVALID_ARGUMENT);
+    HSA_OK(hsa_isa_get_round_method(isa, HSA_FP_TYPE_32, HSA_FLUSH_MODE_NON_FTZ, &method));
+    HSA_OK(hsa_isa_compatible(isa, isa, &compatible));
+    RH_EXPECT(method == HSA_ROUND_METHOD_SINGLE && compatible, "method %d", method);
+    HSA_EXPECT(hsa_isa_get_round_method(isa, 3, HSA_FLUSH_MODE_FTZ, &method),
+               ERROR_INVALID_ARGUMENT);
+    HSA_EXPECT(hsa_isa_compatible((hsa_isa_t){0}, isa, &compatible), ERROR_INVALID_ISA);
+    HSA_EXPECT(hsa_wavefront_get_info((hsa_wavefront_t){0}, 0, sizes), ERROR_INVALID_WAVEFRONT);
+}
+
+RH_TEST(extensions_have_names_and_none_is_supported) {
+    const hsa_agent_t gpu = test_hsa()->gpu;
+    const char *name = "";
+    uint16_t minor;
+    bool supported[] = {true, true, true};
+    HSA_OK(hsa_extension_get_name(HSA_EXTENSION_IMAGES, &name));
+    RH_EXPECT(strcmp(name, "HSA_EXTENSION_IMAGES") == 0, "the name is %s", name);
+    HSA_OK(hsa_system_extension_supported(HSA_EXTENSION_IMAGES, 1, 0, &supported[0]));
+    HSA_OK(
+        hsa_system_major_extension_supported(HSA_EXTENSION_AMD_LOADER, 1, &minor, &supported[1]));
+    HSA_OK(
+        hsa_agent_major_extension_supported(HSA_EXTENSION_IMAGES, gpu, 1, &minor, &supported[2]));
+    EXPECT_BYTES(supported, (bool[3]){0}, sizeof supported);
+    HSA_EXPECT(hsa_extension_get_name(0x100, &name), ERROR_INVALID_ARGUMENT);
+    HSA_EXPECT(hsa_system_extension_supported(0x100, 1, 0, supported), ERROR_INVALID_ARGUMENT);
+}
+
+RH_TEST(an_agents_coherency_type_reads_back) {
+    const hsa_agent_t gpu = test_hsa()->last_gpu;
+    for (int coherent = 0; coherent < 2; coherent++) {
+        const hsa_amd_coherency_type_t wanted =
+            coherent ? HSA_AMD_COHERENCY_TYPE_COHERENT : HSA_AMD_COHERENCY_TYPE_NONCOHERENT;
+        hsa_amd_coherency_type_t type;
+        HSA_OK(hsa_amd_coherency_set_type(gpu, wanted));
+        HSA_EXPECT(hsa_amd_coherency_set_type(gpu, 2), ERROR_INVALID_ARGUMENT);
+        HSA_OK(hsa_amd_coherency_get_type(gpu, &type));
+        RH_EXPECT(type == wanted, "type %d, not %d", type, wanted);
+    }
+}
+
 RH_TEST(a_pool_is_one_hop_from_each_other_agent_that_can_reach_it) {
     const test_hsa_system *hsa = test_hsa();
     const bool on_cpu = test_running_on() == TEST_ON_CPU;

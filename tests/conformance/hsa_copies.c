@@ -80,6 +80,10 @@ RH_TEST_ALONE(many_copies_count_one_signal_down_on_any_engine) {
     uint32_t engines;
     HSA_OK(hsa_amd_memory_copy_engine_status(hsa->gpu, hsa->cpu, &engines));
     RH_EXPECT(engines == 7, "the engines are %#x", engines);
+    uint32_t up = 0, down = 0;
+    HSA_OK(hsa_amd_memory_get_preferred_copy_engine(hsa->gpu, hsa->cpu, &up));
+    HSA_OK(hsa_amd_memory_get_preferred_copy_engine(hsa->cpu, hsa->gpu, &down));
+    RH_EXPECT((up & engines) && (down & engines) && !(up & down), "%#x up, %#x down", up, down);
     test_pattern_write(host, COPIES * BYTES, 1);
     for (size_t i = 0; i < COPIES; i++)
         HSA_OK(hsa_amd_memory_async_copy_on_engine(device + i * BYTES, hsa->gpu, host + i * BYTES,
@@ -133,6 +137,8 @@ RH_TEST_ALONE(a_copys_times_lie_between_its_release_and_its_completion) {
     HSA_OK(hsa_amd_profiling_get_async_copy_time(done, &time));
     RH_EXPECT(before <= time.start && time.start < time.end && time.end <= after,
               "%zu to %zu is outside %zu to %zu", time.start, time.end, before, after);
+    HSA_OK(hsa_amd_profiling_convert_tick_to_system_domain(test_hsa()->gpu, time.end, &after));
+    RH_EXPECT(after == time.end, "the agent has a clock of its own");
 }
 
 RH_TEST_ALONE(a_box_is_copied_to_its_place_and_nowhere_else) {

@@ -184,6 +184,35 @@ RH_TEST_ALONE(callbacks_and_user_data_end_with_their_block_however_it_is_freed) 
     }
 }
 
+RH_TEST(hints_move_no_memory_and_lock_none) {
+    const test_hsa_system *hsa = test_hsa();
+    uint8_t *block = test_hsa_allocate(hsa->device, 4096), pageable[64];
+    bool can = true;
+    test_write_pattern(block, 4096, 1);
+    HSA_OK(hsa_memory_assign_agent(block, hsa->gpu, HSA_ACCESS_PERMISSION_RW));
+    HSA_EXPECT(hsa_memory_assign_agent(block, (hsa_agent_t){0}, HSA_ACCESS_PERMISSION_RW),
+               ERROR_INVALID_AGENT);
+    EXPECT_PATTERN(block, 4096, 1);
+    HSA_OK(hsa_amd_memory_pool_can_migrate(hsa->device, hsa->host, &can));
+    RH_EXPECT(!can, "memory can migrate");
+    HSA_OK(hsa_memory_register(pageable, sizeof pageable));
+    RH_EXPECT(test_hsa_describe(pageable).type == HSA_EXT_POINTER_TYPE_UNKNOWN, "it is locked");
+    HSA_OK(hsa_memory_deregister(pageable, sizeof pageable));
+    HSA_EXPECT(hsa_memory_register(pageable, 0), ERROR_INVALID_ARGUMENT);
+    HSA_EXPECT(hsa_memory_register(NULL, 0), SUCCESS);
+    HSA_OK(hsa_amd_memory_pool_free(block));
+}
+
+RH_TEST(an_hsa_reservation_has_the_size_that_was_asked_for) {
+    void *base;
+    test_hsa();
+    HSA_OK(hsa_amd_vmem_address_reserve(&base, 4 * MIB, 0, 0));
+    const hsa_amd_pointer_info_t info = test_hsa_describe((uint8_t *)base + 4 * MIB - 1);
+    RH_EXPECT(info.type == HSA_EXT_POINTER_TYPE_RESERVED_ADDR && info.sizeInBytes == 4 * MIB,
+              "%zu bytes of type %d", info.sizeInBytes, info.type);
+    HSA_OK(hsa_amd_vmem_address_free(base, 4 * MIB));
+}
+
 static uint8_t *map_for_gpu(hsa_amd_vmem_alloc_handle_t handle) {
     const hsa_amd_memory_access_desc_t grant = {HSA_ACCESS_PERMISSION_RW, test_hsa()->gpu};
     void *base;

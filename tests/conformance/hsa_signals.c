@@ -17,6 +17,15 @@ static hsa_signal_value_t await(hsa_signal_t signal, hsa_signal_value_t value) {
     hsa_signal_##operation##_##order(signal, 10); \
     RH_EXPECT(hsa_signal_load_scacquire(signal) == (wanted), #operation "_" #order " is wrong");
 
+// A failed swap stores nothing, and both kinds return what they found.
+#define CHECK_SWAP(order, unused)                                \
+    hsa_signal_store_release(signal, 10);                        \
+    RH_EXPECT(hsa_signal_cas_##order(signal, 9, 1) == 10 &&      \
+                  hsa_signal_cas_##order(signal, 10, 2) == 10 && \
+                  hsa_signal_exchange_##order(signal, 3) == 2 && \
+                  hsa_signal_load_acquire(signal) == 3,          \
+              "a swap is wrong in order " #order);
+
 RH_TEST(each_signal_operation_works_in_each_memory_order) {
     const hsa_signal_t signal = test_signal(INT64_MIN);
     RH_EXPECT(hsa_signal_load_relaxed(signal) == INT64_MIN, "the first value is lost");
@@ -27,9 +36,8 @@ RH_TEST(each_signal_operation_works_in_each_memory_order) {
     RH_HSA_UPDATE_ORDERS(CHECK_UPDATE, xor, 6)
     RH_HSA_UPDATE_ORDERS(CHECK_UPDATE, exchange, 10)
     CHECK_UPDATE(relaxed, silent_store, 10)
-    RH_EXPECT(hsa_signal_cas_relaxed(signal, 9, 1) == 10, "a failed swap hides the value");
-    RH_EXPECT(hsa_signal_cas_acq_rel(signal, 10, 2) == 10, "the failed swap stored");
-    RH_EXPECT(hsa_signal_exchange_relaxed(signal, 0) == 2, "the swap did not store");
+    CHECK_UPDATE(screlease, silent_store, 10)
+    RH_HSA_UPDATE_ORDERS(CHECK_SWAP, )
     HSA_OK(hsa_signal_destroy(signal));
 }
 
@@ -118,6 +126,10 @@ RH_TEST(a_thread_waits_for_any_or_all_of_several_signals) {
     HSA_OK(hsa_signal_group_wait_any_relaxed(group, (hsa_signal_condition_t[]){EQ, EQ},
                                              (hsa_signal_value_t[]){0, 8}, BLOCKED, &met, &value));
     RH_EXPECT(met.handle == shared[1].handle && value == 8, "the wrong signal was named");
+    HSA_OK(hsa_signal_group_wait_any_scacquire(group, (hsa_signal_condition_t[]){EQ, EQ},
+                                               (hsa_signal_value_t[]){7, 0}, BLOCKED, &met,
+                                               &value));
+    RH_EXPECT(met.handle == shared[0].handle && value == 7, "the wrong signal was named");
     HSA_OK(hsa_signal_group_destroy(group));
     HSA_EXPECT(hsa_signal_group_destroy(group), ERROR_INVALID_SIGNAL_GROUP);
     HSA_OK(hsa_signal_destroy(shared[0]));

@@ -1,9 +1,11 @@
 // Launches: their results, their checks, kernel faults, and binaries that hold only AMD's code.
+#include "conformance/symbols.h"
 #include "support/hip_test.h"
 #include "support/registration_abi.h"
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,6 +45,67 @@ RH_TEST(a_bad_launch_is_refused) {
     HIP_EXPECT(hipLaunchKernel(&one, one, one, NULL, 0, NULL), hipErrorInvalidDeviceFunction);
     HIP_OK(test_launch_nothing(one, (dim3){1024, 1, 1}, 0, NULL));
     HIP_OK(hipDeviceSynchronize());
+}
+
+RH_TEST(a_function_tells_what_its_kernel_does_whatever_hints_it_is_given) {
+    hipFunction_t function;
+    hipFuncAttributes all;
+    HIP_OK(hipGetFuncBySymbol(&function, test_kernel));
+    HIP_OK(hipFuncGetAttributes(&all, test_kernel));
+    const int most = all.maxDynamicSharedSizeBytes;
+    HIP_OK(hipFuncSetAttribute(test_kernel, hipFuncAttributeMaxDynamicSharedMemorySize, most));
+    HIP_EXPECT(
+        hipFuncSetAttribute(test_kernel, hipFuncAttributeMaxDynamicSharedMemorySize, 1 << 30),
+        hipErrorInvalidValue);
+    HIP_EXPECT(hipFuncSetAttribute(test_kernel, hipFuncAttributePreferredSharedMemoryCarveout, 101),
+               hipErrorInvalidValue);
+    HIP_OK(hipFuncSetCacheConfig(test_kernel, hipFuncCachePreferShared));
+    HIP_OK(hipFuncSetSharedMemConfig(test_kernel, hipSharedMemBankSizeEightByte));
+    HIP_EXPECT(hipFuncSetCacheConfig(test_kernel, 4), hipErrorInvalidValue);
+    HIP_EXPECT(hipFuncSetSharedMemConfig(NULL, 0), hipErrorInvalidDeviceFunction);
+    const int rows[][2] = {{HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, TEST_KERNEL_MAX_THREADS},
+                           {HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, TEST_KERNEL_SHARED_BYTES},
+                           {HIP_FUNC_ATTRIBUTE_NUM_REGS, all.numRegs},
+                           {HIP_FUNC_ATTRIBUTE_PTX_VERSION, all.ptxVersion},
+                           {HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most}};
+    for (size_t i = 0; i < RH_COUNT(rows); i++) {
+        int got = -1;
+        HIP_OK(hipFuncGetAttribute(&got, (hipFunction_attribute)rows[i][0], function));
+        RH_EXPECT(got == rows[i][1], "attribute %d is %d, not %d", rows[i][0], got, rows[i][1]);
+    }
+    HIP_EXPECT(hipFuncGetAttribute(&(int){0}, HIP_FUNC_ATTRIBUTE_MAX, function),
+               hipErrorInvalidValue);
+    RH_EXPECT(strcmp(hipKernelNameRef(function), "copy_rows") == 0, "the name is wrong");
+}
+
+RH_TEST(every_form_of_an_occupancy_query_gives_the_same_answer) {
+    const size_t shared = (size_t)test_device_attribute(hipDeviceAttributeMaxSharedMemoryPerBlock);
+    hipFunction_t function;
+    HIP_OK(hipGetFuncBySymbol(&function, test_kernel));
+    for (int row = 0; row < 3; row++) {
+        const size_t bytes = row == 1 ? shared / 2 : 0;
+        const int limit = row == 2 ? 64 : 0;
+        int fit[4] = {0}, grid[3] = {0}, block[3] = {0};
+        test_context("%zu shared bytes, limit %d", bytes, limit);
+        HIP_OK(hipOccupancyMaxPotentialBlockSize(grid, block, test_kernel, bytes, limit));
+        HIP_OK(
+            hipModuleOccupancyMaxPotentialBlockSize(grid + 1, block + 1, function, bytes, limit));
+        HIP_OK(hipModuleOccupancyMaxPotentialBlockSizeWithFlags(grid + 2, block + 2, function,
+                                                                bytes, limit, hipOccupancyDefault));
+        HIP_OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(fit, test_kernel, *block, bytes));
+        HIP_OK(hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(fit + 1, test_kernel, *block,
+                                                                     bytes, hipOccupancyDefault));
+        HIP_OK(
+            hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(fit + 2, function, *block, bytes));
+        HIP_OK(hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+            fit + 3, function, *block, bytes, hipOccupancyDefault));
+        RH_EXPECT(*block > 0 && *block <= (limit > 0 ? limit : TEST_KERNEL_MAX_THREADS) &&
+                      *grid == *fit * test_device_attribute(hipDeviceAttributeMultiprocessorCount),
+                  "%d blocks of %d threads, and %d fit together", *grid, *block, *fit);
+        EXPECT_BYTES(fit + 1, fit, 3 * sizeof *fit);
+        EXPECT_BYTES(grid + 1, grid, 2 * sizeof *grid);
+        EXPECT_BYTES(block + 1, block, 2 * sizeof *block);
+    }
 }
 
 RH_TEST(a_binary_with_only_amd_code_manages_memory_and_is_told_to_rebuild) {

@@ -83,6 +83,26 @@ RH_TEST(random_prefetches_read_back_as_a_plain_table_of_pages_says) {
     HIP_OK(hipFree(bytes));
 }
 
+RH_TEST(advice_and_prefetches_take_a_location_and_read_back_together) {
+    const int last = test_device_count() - 1;
+    const hipMemLocation places[] = {{hipMemLocationTypeDevice, last}, {hipMemLocationTypeHost, 7}};
+    const int ids[] = {last, hipCpuDeviceId};
+    hipMemRangeAttribute wanted[] = {hipMemRangeAttributePreferredLocation,
+                                     hipMemRangeAttributeLastPrefetchLocation};
+    uint8_t *bytes = create(1);
+    for (size_t i = 0; i < 2; i++) {
+        int got[] = {99, 99};
+        HIP_OK(hipMemAdvise_v2(bytes, PAGE, hipMemAdviseSetPreferredLocation, places[i]));
+        HIP_OK(hipMemPrefetchAsync_v2(bytes, PAGE, places[1 - i], 0, NULL));
+        HIP_OK(hipMemRangeGetAttributes((void *[]){&got[0], &got[1]}, (size_t[]){4, 4}, wanted, 2,
+                                        bytes, PAGE));
+        RH_EXPECT(got[0] == ids[i] && got[1] == ids[1 - i], "%d and %d", got[0], got[1]);
+    }
+    HIP_EXPECT(hipMemPrefetchAsync_v2(bytes, PAGE, places[0], 0, (hipStream_t)bytes),
+               hipErrorContextIsDestroyed);
+    HIP_OK(hipFree(bytes));
+}
+
 RH_TEST(advice_ends_with_its_allocation) {
     for (int round = 0; round < 3; round++) {
         uint8_t *bytes = create(2);

@@ -159,6 +159,23 @@ RH_TEST(a_block_outlives_its_pool) {
     HIP_OK(hipStreamSynchronize(NULL));
 }
 
+RH_TEST(a_devices_current_pool_serves_it_until_that_is_destroyed) {
+    hipMemPool_t pool = test_pool_create(0), standard, current;
+    void *block;
+    HIP_OK(hipDeviceGetDefaultMemPool(&standard, 0));
+    HIP_OK(hipDeviceSetMemPool(0, pool));
+    HIP_OK(hipDeviceGetMemPool(&current, 0));
+    HIP_OK(hipMallocAsync(&block, MIB, NULL));
+    RH_EXPECT(current == pool && attribute(pool, hipMemPoolAttrUsedMemCurrent) == MIB, "not used");
+    if (test_device_count() > 1)
+        HIP_EXPECT(hipDeviceSetMemPool(1, pool), hipErrorInvalidDevice);
+    HIP_OK(hipFreeAsync(block, NULL));
+    HIP_OK(hipMemPoolDestroy(pool));
+    HIP_OK(hipDeviceGetMemPool(&current, 0));
+    RH_EXPECT(current == standard, "the default pool did not return");
+    HIP_OK(hipDeviceSynchronize());
+}
+
 RH_TEST(an_empty_pool_allocation_is_null_and_can_be_freed) {
     void *block = &block;
     HIP_OK(hipMallocAsync(&block, 0, NULL));

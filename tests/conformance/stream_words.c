@@ -38,6 +38,20 @@ RH_TEST(a_stream_waits_until_its_word_meets_the_condition) {
     test_buffer_destroy(pinned);
 }
 
+RH_TEST(a_wait_for_64_bits_heeds_the_upper_half) {
+    const test_buffer pinned = test_buffer_create(TEST_PINNED, 8);
+    const uint64_t wanted = UINT64_C(0x500000007);
+    hipStream_t waiter = test_stream_create(hipStreamNonBlocking);
+    *(uint64_t *)pinned.bytes = (uint32_t)wanted;
+    HIP_OK(hipStreamWaitValue64(waiter, pinned.bytes, wanted, hipStreamWaitValueEq, UINT64_MAX));
+    test_stall_briefly(NULL);
+    HIP_OK(hipStreamSynchronize(NULL));
+    HIP_EXPECT(hipStreamQuery(waiter), hipErrorNotReady);
+    HIP_OK(hipStreamWriteValue64(NULL, pinned.bytes, wanted, 0));
+    HIP_OK(hipStreamDestroy(waiter));
+    test_buffer_destroy(pinned);
+}
+
 RH_TEST(a_batch_of_word_operations_runs_in_order) {
     const test_buffer device = test_buffer_create(TEST_DEVICE, 8);
     const uint64_t wanted = UINT64_C(0x700000009);

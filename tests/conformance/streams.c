@@ -135,6 +135,41 @@ RH_TEST(a_wait_is_for_the_record_that_came_before_it) {
     HIP_OK(hipStreamDestroy(first));
 }
 
+RH_TEST(per_thread_twins_record_query_and_wait_in_the_threads_own_stream) {
+    hipStream_t blocking = test_stream_create(hipStreamDefault);
+    hipEvent_t own, foreign;
+    HIP_OK(hipEventCreate(&own));
+    HIP_OK(hipEventCreate(&foreign));
+    test_gate *bystander = test_stall(blocking), *gate = test_stall(hipStreamPerThread);
+    HIP_OK(hipEventRecord_spt(foreign, blocking));
+    HIP_OK(hipEventRecord_spt(own, NULL));
+    HIP_EXPECT(hipEventQuery(own), hipErrorNotReady);
+    HIP_EXPECT(hipStreamQuery_spt(NULL), hipErrorNotReady);
+    test_release(gate);
+    gate = test_stall_briefly(hipStreamPerThread);
+    HIP_OK(hipStreamSynchronize_spt(NULL));
+    RH_EXPECT(test_has_passed(gate), "the wait ended early");
+    HIP_EXPECT(hipEventQuery(own), hipSuccess);
+    HIP_EXPECT(hipStreamQuery_spt(NULL), hipSuccess);
+    HIP_EXPECT(hipStreamQuery_spt(blocking), hipErrorNotReady);
+
+    HIP_OK(hipStreamWaitEvent_spt(NULL, foreign, 0));
+    HIP_OK(hipEventRecordWithFlags(own, hipStreamPerThread, hipEventRecordDefault));
+    hipStream_t unrelated = test_stream_create(hipStreamDefault);
+    test_stall_briefly(unrelated); // A wait in the null stream would hold this up.
+    HIP_OK(hipStreamSynchronize_spt(unrelated));
+    HIP_OK(hipStreamWaitEvent_spt(unrelated, foreign, 0));
+    HIP_EXPECT(hipStreamQuery(unrelated), hipErrorNotReady);
+    HIP_EXPECT(hipEventQuery(own), hipErrorNotReady);
+    test_release(bystander);
+    HIP_OK(hipStreamDestroy(unrelated));
+    HIP_OK(hipEventSynchronize(own));
+    HIP_EXPECT(hipEventRecordWithFlags(own, NULL, 0xF0), hipErrorInvalidValue);
+    HIP_OK(hipEventDestroy(foreign));
+    HIP_OK(hipEventDestroy(own));
+    HIP_OK(hipStreamDestroy(blocking));
+}
+
 static void double_word(void *word) {
     *(uint32_t *)word *= 2;
 }

@@ -124,6 +124,33 @@ RH_TEST(access_to_a_mapping_is_enforced) {
     test_unmap_and_free(base, size);
 }
 
+RH_TEST(a_mapping_tells_its_access_and_gives_back_its_handle) {
+    static const hipMemAccessFlags grants[] = {hipMemAccessFlagsProtNone, hipMemAccessFlagsProtRead,
+                                               hipMemAccessFlagsProtReadWrite};
+    const size_t size = granule();
+    uint8_t *base = test_reserve(size);
+    hipMemGenericAllocationHandle_t handle;
+    hipMemAllocationProp properties = {.location.id = -1};
+    test_map_new(base, size);
+    for (size_t i = 0; i < RH_COUNT(grants); i++) {
+        unsigned long long access = ~0ULL;
+        if (i > 0)
+            HIP_OK(test_set_access(base, size, grants[i]));
+        HIP_OK(hipMemGetAccess(&access, &test_on_device.location, base + 5));
+        RH_EXPECT(access == grants[i], "access %llu, not %d", access, grants[i]);
+    }
+    test_write_pattern(base, size, 1);
+    HIP_OK(hipMemRetainAllocationHandle(&handle, base + 5));
+    HIP_OK(hipMemUnmap(base, size));
+    HIP_OK(hipMemGetAllocationPropertiesFromHandle(&properties, handle));
+    EXPECT_BYTES(&properties, &test_on_device, offsetof(hipMemAllocationProp, allocFlags));
+    map_open(base, size, handle);
+    HIP_OK(hipMemRelease(handle));
+    EXPECT_PATTERN(base, size, 1);
+    test_unmap_and_free(base, size);
+    HIP_EXPECT(hipMemRetainAllocationHandle(&handle, base), hipErrorInvalidValue);
+}
+
 RH_TEST(mapping_and_unmapping_wait_for_the_null_stream) {
     const size_t size = granule();
     uint8_t *base = test_reserve(size);
