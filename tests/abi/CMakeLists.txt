@@ -7,6 +7,9 @@ add_test(NAME hip_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hip_symbols
     $<TARGET_FILE:amdhip64> ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER})
 add_test(NAME hsa_symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hsa_symbols
     $<TARGET_LINKER_FILE:hsa-runtime64> ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER})
+add_test(NAME calls_have_tests COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/calls_have_tests
+    ${PROJECT_SOURCE_DIR} $<TARGET_FILE:conformance> $<TARGET_FILE:global_objects>
+    $<TARGET_FILE:kernels>)
 add_test(NAME compatibility_page COMMAND ${PROJECT_SOURCE_DIR}/scripts/compatibility --check)
 
 # The headers serve a strict compiler of either language, with no -D.
