@@ -45,6 +45,7 @@ function(add_version_file package version)
     install_from_build_tree(${path} FILES)
 endfunction()
 add_version_file(hip ${HIP_VERSION})
+add_version_file(hip-lang ${HIP_VERSION})
 add_version_file(hiprtc ${HIP_VERSION})
 add_version_file(hsa-runtime64 ${HSA_VERSION})
 
