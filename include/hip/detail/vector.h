@@ -107,16 +107,16 @@ template <typename T, unsigned Rank> struct HIP_vector_type : __rh::elements<T, 
                       __RH_AT(a, 3) op __RH_AT(b, 3));                                            \
     }                                                                                             \
     __RH_FOR_SCALARS(condition) constexpr __RH_V operator op(const __RH_V &a, U b) {              \
-        return operator op<T, Rank, 0>(a, __RH_FILLED(b));                                        \
+        return operator op <T, Rank, 0>(a, __RH_FILLED(b));                                        \
     }                                                                                             \
     __RH_FOR_SCALARS(condition) constexpr __RH_V operator op(U a, const __RH_V &b) {              \
-        return operator op<T, Rank, 0>(__RH_FILLED(a), b);                                        \
+        return operator op <T, Rank, 0>(__RH_FILLED(a), b);                                        \
     }                                                                                             \
     __RH_FOR_VECTORS(condition) __RH_V &operator op##=(__RH_V &a, const __RH_V &b) {              \
-        return a = operator op<T, Rank, 0>(a, b);                                                 \
+        return a = operator op <T, Rank, 0>(a, b);                                                 \
     }                                                                                             \
     __RH_FOR_SCALARS(condition) __RH_V &operator op##=(__RH_V &a, U b) {                          \
-        return a = operator op<T, Rank, 0>(a, __RH_FILLED(b));                                    \
+        return a = operator op <T, Rank, 0>(a, __RH_FILLED(b));                                    \
     }
 #define __RH_PREFIX(op, condition)                                                                \
     __RH_FOR_VECTORS(condition) constexpr __RH_V operator op(const __RH_V &a) {                   \
