@@ -164,37 +164,37 @@ class coalesced_group : public thread_group {
     unsigned part_;
 };
 
-// `Size` neighbouring lanes, which start at a multiple of `Size`.
-template <unsigned Size, typename Parent = void> class thread_block_tile : public coalesced_group {
-    static_assert(Size > 0 && Size <= warpSize && (Size & (Size - 1)) == 0,
+// `_Size` neighbouring lanes, which start at a multiple of `_Size`.
+template <unsigned _Size, typename Parent = void> class thread_block_tile : public coalesced_group {
+    static_assert(_Size > 0 && _Size <= warpSize && (_Size & (_Size - 1)) == 0,
                   "a tile's size must be a power of two, and at most warpSize");
 
   public:
     __RH_DEVICE thread_block_tile(unsigned parent_size, unsigned parent_rank)
-        : coalesced_group(~0ULL >> (64 - Size) << (__lane_id() & ~(Size - 1)),
-                          (parent_size + Size - 1) / Size, parent_rank / Size) {
-        size_ = Size;
+        : coalesced_group(~0ULL >> (64 - _Size) << (__lane_id() & ~(_Size - 1)),
+                          (parent_size + _Size - 1) / _Size, parent_rank / _Size) {
+        size_ = _Size;
         rank_ = thread_rank();
     }
     template <typename Other>
-    __RH_DEVICE thread_block_tile(const thread_block_tile<Size, Other> &tile)
+    __RH_DEVICE thread_block_tile(const thread_block_tile<_Size, Other> &tile)
         : coalesced_group(tile) {}
 
-    static __RH_DEVICE constexpr unsigned size() { return Size; }
-    static __RH_DEVICE constexpr unsigned num_threads() { return Size; }
-    static __RH_DEVICE unsigned thread_rank() { return __lane_id() % Size; }
+    static __RH_DEVICE constexpr unsigned size() { return _Size; }
+    static __RH_DEVICE constexpr unsigned num_threads() { return _Size; }
+    static __RH_DEVICE unsigned thread_rank() { return __lane_id() % _Size; }
 
     template <typename T> __RH_DEVICE T shfl(T value, int rank) const {
-        return __shfl_sync(lanes_, value, rank, Size);
+        return __shfl_sync(lanes_, value, rank, _Size);
     }
     template <typename T> __RH_DEVICE T shfl_up(T value, unsigned delta) const {
-        return __shfl_up_sync(lanes_, value, delta, Size);
+        return __shfl_up_sync(lanes_, value, delta, _Size);
     }
     template <typename T> __RH_DEVICE T shfl_down(T value, unsigned delta) const {
-        return __shfl_down_sync(lanes_, value, delta, Size);
+        return __shfl_down_sync(lanes_, value, delta, _Size);
     }
     template <typename T> __RH_DEVICE T shfl_xor(T value, unsigned bits) const {
-        return __shfl_xor_sync(lanes_, value, static_cast<int>(bits), Size);
+        return __shfl_xor_sync(lanes_, value, static_cast<int>(bits), _Size);
     }
 };
 
@@ -211,8 +211,8 @@ template <typename Group> __RH_DEVICE bool is_valid(const Group &group) { return
 template <typename Group> __RH_DEVICE void sync(const Group &group) { group.sync(); }
 // clang-format on
 
-template <unsigned Size, typename Parent>
-__RH_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
+template <unsigned _Size, typename Parent>
+__RH_DEVICE thread_block_tile<_Size, Parent> tiled_partition(const Parent &parent) {
     return {parent.size(), parent.thread_rank()};
 }
 

@@ -5,6 +5,7 @@ foreach(topic amd_builtins atomics blocks groups heap launch_forms maths multi_g
     rosehip_add_hip_source(kernels ${topic}.hip -std=c++17)
 endforeach()
 rosehip_add_hip_source(kernels language.hip -std=c++20)
+rosehip_add_hip_source(kernels headers.hip -std=c++17 -DReal=float -save-temps=obj)
 target_link_libraries(kernels PRIVATE test_runner hip_test amdhip64 stdc++ m)
 add_test(NAME kernels COMMAND kernels)
 rosehip_test_on_both_back_ends(kernels.multi_grid kernels multi_grid.hip)

@@ -28,8 +28,8 @@ typedef void (*hipHostFn_t)(void *userData);
 typedef struct dim3 {
     uint32_t x, y, z;
 #ifdef __cplusplus
-    __host__ __device__ constexpr dim3(uint32_t nx = 1, uint32_t ny = 1, uint32_t nz = 1)
-        : x(nx), y(ny), z(nz) {}
+    __host__ __device__ constexpr dim3(uint32_t _x = 1, uint32_t _y = 1, uint32_t _z = 1)
+        : x(_x), y(_y), z(_z) {}
 #endif
 } dim3;
 

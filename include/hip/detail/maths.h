@@ -33,23 +33,24 @@ __RH_NATIVE_BINARY(__RH_BUILTIN_BINARY)
 namespace __rh {
 
 // The length of a vector, or its reciprocal. Scaling by the largest element avoids overflow.
-template <typename Real> __RH_DEVICE Real length(int count, const Real *values, bool reciprocal) {
+template <typename _Real>
+__RH_DEVICE _Real length(int count, const _Real *values, bool reciprocal) {
     double largest = 0;
     for (int i = 0; i < count; i++)
         largest = __builtin_fmax(largest, __builtin_fabs(values[i]));
     if (__builtin_isinf(largest))
-        return static_cast<Real>(reciprocal ? 0 : largest);
+        return static_cast<_Real>(reciprocal ? 0 : largest);
     const double scale = largest > 0x1p500 ? 0x1p-600 : largest < 0x1p-400 ? 0x1p600 : 1;
     double sum = 0;
     for (int i = 0; i < count; i++)
         sum = __builtin_fma(values[i] * scale, values[i] * scale, sum);
     const double root = __builtin_sqrt(sum);
-    return static_cast<Real>(reciprocal ? scale / root : root / scale);
+    return static_cast<_Real>(reciprocal ? scale / root : root / scale);
 }
 
-template <typename Real, typename... Rest>
-__RH_DEVICE Real length_of(bool reciprocal, Real first, Rest... rest) {
-    const Real values[] = {first, rest...};
+template <typename _Real, typename... Rest>
+__RH_DEVICE _Real length_of(bool reciprocal, _Real first, Rest... rest) {
+    const _Real values[] = {first, rest...};
     return length(1 + sizeof...(rest), values, reciprocal);
 }
 

@@ -23,14 +23,14 @@ template <> struct bits_of<8> {
 
 // Turns a result rounded to nearest into one rounded by `Mode`.
 // `excess` has the sign of that result minus the exact value.
-template <rounding Mode, typename Real> __RH_ANYWHERE Real redirect(Real nearest, int excess) {
-    using Bits = typename bits_of<sizeof(Real)>::type;
+template <rounding Mode, typename _Real> __RH_ANYWHERE _Real redirect(_Real nearest, int excess) {
+    using Bits = typename bits_of<sizeof(_Real)>::type;
     const Bits bits = __builtin_bit_cast(Bits, nearest);
     const bool negative = bits >> (8 * sizeof(Bits) - 1) != 0;
     const bool down = Mode == rounding::rd || (Mode == rounding::rz && !negative);
     if (Mode == rounding::rn || (down ? excess <= 0 : excess >= 0))
         return nearest;
-    return __builtin_bit_cast(Real, static_cast<Bits>(down == negative ? bits + 1 : bits - 1));
+    return __builtin_bit_cast(_Real, static_cast<Bits>(down == negative ? bits + 1 : bits - 1));
 }
 
 // Rounds a float or a double to a narrower format.
@@ -40,35 +40,35 @@ template <typename Narrow, rounding Mode, typename Wide> __RH_ANYWHERE Narrow na
     return redirect<Mode>(nearest, (back > value) - (back < value));
 }
 
-template <typename Integer> __RH_ANYWHERE constexpr Integer greatest() {
-    return static_cast<Integer>(~0ULL >> (64 - 8 * sizeof(Integer) + (Integer(-1) < 0)));
+template <typename _Integer> __RH_ANYWHERE constexpr _Integer greatest() {
+    return static_cast<_Integer>(~0ULL >> (64 - 8 * sizeof(_Integer) + (_Integer(-1) < 0)));
 }
 // The power of two that follows the greatest value.
-template <typename Real, typename Integer> __RH_ANYWHERE constexpr Real ceiling() {
-    return static_cast<Real>(greatest<Integer>() / 2 + 1) * 2;
+template <typename _Real, typename _Integer> __RH_ANYWHERE constexpr _Real ceiling() {
+    return static_cast<_Real>(greatest<_Integer>() / 2 + 1) * 2;
 }
 
-template <typename Real, rounding Mode, typename Integer>
-__RH_ANYWHERE Real from_integer(Integer value) {
-    const Real nearest = static_cast<Real>(value);
-    if (nearest >= ceiling<Real, Integer>())
+template <typename _Real, rounding Mode, typename _Integer>
+__RH_ANYWHERE _Real from_integer(_Integer value) {
+    const _Real nearest = static_cast<_Real>(value);
+    if (nearest >= ceiling<_Real, _Integer>())
         return redirect<Mode>(nearest, 1);
-    const Integer back = static_cast<Integer>(nearest);
+    const _Integer back = static_cast<_Integer>(nearest);
     return redirect<Mode>(nearest, (back > value) - (back < value));
 }
 
 // Saturates, and turns NaN into 0, as GPUs do.
-template <typename Integer, rounding Mode, typename Real>
-__RH_ANYWHERE Integer to_integer(Real value) {
-    const Real whole = static_cast<Real>(Mode == rounding::rn   ? __builtin_rint(value)
-                                         : Mode == rounding::rd ? __builtin_floor(value)
-                                         : Mode == rounding::ru ? __builtin_ceil(value)
-                                                                : value);
-    constexpr Integer least = static_cast<Integer>(~greatest<Integer>());
-    return whole >= ceiling<Real, Integer>()  ? greatest<Integer>()
-           : whole > static_cast<Real>(least) ? static_cast<Integer>(whole)
-           : whole == whole                   ? least
-                                              : Integer(0);
+template <typename _Integer, rounding Mode, typename _Real>
+__RH_ANYWHERE _Integer to_integer(_Real value) {
+    const _Real whole = static_cast<_Real>(Mode == rounding::rn   ? __builtin_rint(value)
+                                           : Mode == rounding::rd ? __builtin_floor(value)
+                                           : Mode == rounding::ru ? __builtin_ceil(value)
+                                                                  : value);
+    constexpr _Integer least = static_cast<_Integer>(~greatest<_Integer>());
+    return whole >= ceiling<_Real, _Integer>() ? greatest<_Integer>()
+           : whole > static_cast<_Real>(least) ? static_cast<_Integer>(whole)
+           : whole == whole                    ? least
+                                               : _Integer(0);
 }
 
 // Narrows to a float whose last bit records whether anything was lost,
