@@ -16,7 +16,7 @@
 
 #define GRID_PRIMITIVES "__rh_is_cooperative __rh_grid_sync __rh_multi_grid_*"
 // Names that NVIDIA's assembler keeps for itself, and one that LLVM gives a register.
-#define TAKEN_IN_PTX "_ A7 WARP_SZ function_name inlined_at temp"
+#define TAKEN_IN_PTX "_ A7 WARP_SZ function_name inlined_at mask temp"
 
 const index_variable index_variables[] = {
     {"threadIdx", "thread_index", offsetof(rh_block, thread_index)},
