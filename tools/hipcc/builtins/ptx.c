@@ -219,6 +219,27 @@ uint32_t __rh_multiprocessor(void) {
     return __nvvm_read_ptx_sreg_smid();
 }
 
+// What hipcc makes of a long copy or fill. The words may hold any type.
+#define EACH_WORD(assignment) \
+    size_t i = 0;             \
+    do                        \
+        (assignment);         \
+    while (++i < count)
+#define DEFINE_WORDS(bytes, Part)                                                          \
+    typedef Part word_##bytes __attribute__((vector_size(bytes), may_alias));              \
+    __attribute__((always_inline)) void __rh_copy_##bytes(                                 \
+        word_##bytes *to, const word_##bytes *from, size_t count) {                        \
+        EACH_WORD(to[i] = from[i]);                                                        \
+    }                                                                                      \
+    __attribute__((always_inline)) void __rh_fill_##bytes(word_##bytes *to, uint32_t byte, \
+                                                          size_t count) {                  \
+        EACH_WORD(to[i] = (word_##bytes){0} + (Part)(byte * UINT32_C(0x01010101)));        \
+    }
+DEFINE_WORDS(2, uint16_t)
+DEFINE_WORDS(4, uint32_t)
+DEFINE_WORDS(8, uint32_t)
+DEFINE_WORDS(16, uint32_t)
+
 void *__rh_malloc(size_t size) {
     return malloc(size);
 }

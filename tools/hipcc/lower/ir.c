@@ -118,7 +118,10 @@ bool ir_is_constant_offset(LLVMValueRef address) {
 }
 
 index_step ir_index_step(LLVMValueRef gep, unsigned index) {
-    LLVMModuleRef module = LLVMGetGlobalParent(ir_function_of(gep));
+    return ir_index_step_in(LLVMGetGlobalParent(ir_function_of(gep)), gep, index);
+}
+
+index_step ir_index_step_in(LLVMModuleRef module, LLVMValueRef gep, unsigned index) {
     LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
     for (unsigned i = 2; i <= index; i++) {
         if (LLVMGetTypeKind(type) != LLVMStructTypeKind) {
@@ -152,6 +155,12 @@ uint64_t ir_access_size(LLVMValueRef access) {
         LLVMIsALoadInst(access) ? access : LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 0 : 1);
     LLVMModuleRef module = LLVMGetGlobalParent(ir_function_of(access));
     return LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(value));
+}
+
+uint64_t ir_argument_alignment(LLVMValueRef call, unsigned index) {
+    LLVMAttributeRef known =
+        LLVMGetCallSiteEnumAttribute(call, index + 1, ir_attribute_kind("align"));
+    return known != NULL ? LLVMGetEnumAttributeValue(known) : 1;
 }
 
 bool ir_is_division(LLVMOpcode opcode) {

@@ -10,6 +10,9 @@
 // NVPTX's address spaces. x86 treats them all as its one.
 enum { SPACE_GENERIC = 0, SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_CONSTANT = 4 };
 
+// Of one load or store on NVIDIA.
+#define WIDEST_ACCESS_BYTES 16
+
 // A string literal as the two arguments that LLVM wants.
 #define IR_TEXT(literal) literal, sizeof(literal) - 1
 
@@ -63,10 +66,14 @@ typedef struct {
     uint64_t offset;
 } index_step;
 index_step ir_index_step(LLVMValueRef gep, unsigned index);
+// For a constant too.
+index_step ir_index_step_in(LLVMModuleRef module, LLVMValueRef gep, unsigned index);
 // The pointer of a load, a store or an atomic, or NULL.
 LLVMValueRef ir_address_of(LLVMValueRef instruction);
 // The bytes that it touches. For a vector of six elements, ir_size would count eight.
 uint64_t ir_access_size(LLVMValueRef access);
+// What a call assumes of a pointer among its arguments; at least 1.
+uint64_t ir_argument_alignment(LLVMValueRef call, unsigned index);
 bool ir_is_division(LLVMOpcode opcode); // Or a remainder, of integers.
 // An addition, or an `or` of values that have no bit in common.
 bool ir_is_sum(LLVMValueRef value);

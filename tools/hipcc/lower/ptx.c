@@ -2,6 +2,8 @@
 #include "lower/ptx.h"
 
 #include "lower/addresses.h"
+#include "lower/alignment.h"
+#include "lower/copies.h"
 #include "lower/grid_param.h"
 #include "lower/large_shared.h"
 #include "lower/library.h"
@@ -185,13 +187,20 @@ const char *ptx_lower(const program *self) {
     warps_prepare(module);
     target_run_passes(machine, module, optimise ? "default<O3>" : least_passes);
     drop_fences(module);
+    alignment_infer_in_dynamic_bytes(module);
+    alignment_follow_accesses(module);
     const bool has_new_kernels = grid_param_add(self);
     EACH (const kernel *, each, &self->kernels) {
         keep_coherent(each->function);
         if (each->lockstep)
             warps_keep_in_step(each->function);
     }
-    warps_name_lanes(machine, module);
+    const bool has_joins = warps_name_lanes(machine, module);
+    if (copies_widen(module) || has_joins) {
+        library_link(module, LIBRARY_PTX);
+        target_adopt(machine, module);
+        target_run_passes(machine, module, "always-inline,globaldce,function(sroa)");
+    }
     ptx_data_mend_values(module);
     // LLVM 19 remembers each function's annotations by its address, even once it is deleted. So a
     // kernel that was made anew could get another's launch bounds, or pass for no kernel.

@@ -1,7 +1,6 @@
 // Finds the lanes that take part in a warp's operation on NVIDIA.
 #include "lower/warps.h"
 
-#include "lower/library.h"
 #include "lower/reach.h"
 #include "lower/shapes.h"
 
@@ -103,9 +102,9 @@ static void name_in_kernel(LLVMValueRef kernel) {
     }
 }
 
-void warps_name_lanes(LLVMTargetMachineRef machine, LLVMModuleRef module) {
+bool warps_name_lanes(LLVMTargetMachineRef machine, LLVMModuleRef module) {
     if (ir_calls(module, QUERY).count == 0)
-        return;
+        return false;
     // Lanes that leave a loop in different rounds differ in its counter, which only a phi can show.
     target_run_passes(machine, module, "function(lower-switch,loop-simplify,lcssa)");
     map asking = {0};
@@ -121,7 +120,5 @@ void warps_name_lanes(LLVMTargetMachineRef machine, LLVMModuleRef module) {
     EACH (LLVMValueRef, function, &asking.keys)
         if (can_order(function, &outlined))
             name_in_kernel(function);
-    library_link(module, LIBRARY_PTX);
-    target_adopt(machine, module);
-    target_run_passes(machine, module, "always-inline,globaldce,function(sroa)");
+    return true;
 }

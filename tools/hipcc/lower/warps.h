@@ -12,4 +12,5 @@ void warps_prepare(LLVMModuleRef module);
 void warps_keep_in_step(LLVMValueRef kernel);
 // After that. Names the whole warp wherever every lane that has not returned must arrive.
 // Elsewhere, lanes wait for each other in program order, as they do on the CPU.
-void warps_name_lanes(LLVMTargetMachineRef machine, LLVMModuleRef module);
+// True if it may have added calls of primitives.
+bool warps_name_lanes(LLVMTargetMachineRef machine, LLVMModuleRef module);

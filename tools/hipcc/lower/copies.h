@@ -1,0 +1,7 @@
+// On NVIDIA, LLVM 19 copies or fills a large object byte by byte, however it is aligned.
+#pragma once
+
+#include "lower/ir.h"
+
+// After optimising. Moves whole words instead. True if it has added calls of primitives.
+bool copies_widen(LLVMModuleRef module);
