@@ -181,6 +181,35 @@ __global__ void follow_edges(int *out, const int *in, int count, long long divis
              static_cast<int>((large / divisor + large % (divisor + i)) % 1000);
 }
 
+// Its cases cover every value, and neighbours share their code.
+__global__ void switch_over_gaps(int *out) {
+    const int t = static_cast<int>(threadIdx.x);
+    switch (t & 14) {
+    case 0:
+    case 2:
+        out[t] = 1;
+        break;
+    case 4:
+        out[t] += 2;
+        break;
+    case 6:
+        out[t] -= 3;
+        break;
+    case 8:
+    case 10:
+    case 12:
+    case 14:
+        out[t] ^= 4;
+    }
+}
+
+static void check_switch() {
+    const int expected[] = {1, 1, 2, -3, 4, 4, 4, 4};
+    const auto found = run(switch_over_gaps, 1, 32, 32);
+    for (int t = 0; t < 32; t++)
+        EXPECT(found[t] == expected[t % 16 / 2]);
+}
+
 static void check_edges() {
     constexpr int count = 320;
     int *in = nullptr;
@@ -551,6 +580,7 @@ int main() {
     check_block_totals();
     check_records();
     check_edges();
+    check_switch();
     EXPECT(run(change_type, 1, 256, 256, 2.0F, 7) == std::vector<int>(256, 0x40000000));
     check_variables();
     check_claims();

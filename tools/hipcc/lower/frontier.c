@@ -19,8 +19,12 @@ static LLVMValueRef branch_of(const frontier *self, size_t position) {
     return LLVMGetBasicBlockTerminator(order_at(self->order, position)->block);
 }
 
+// A lowered switch may have a branch whose two edges lead to one block.
 unsigned frontier_target_count(const frontier *self, size_t position) {
-    return (unsigned)rh_max(LLVMGetNumSuccessors(branch_of(self, position)), 1);
+    LLVMValueRef branch = branch_of(self, position);
+    const bool forks = LLVMGetNumSuccessors(branch) == 2 &&
+                       LLVMGetSuccessor(branch, 0) != LLVMGetSuccessor(branch, 1);
+    return forks ? 2 : 1;
 }
 
 size_t frontier_target(const frontier *self, size_t position, unsigned index) {

@@ -457,7 +457,8 @@ static bool update_block(analysis *self, const ordered_block *place) {
     }
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(place->block);
     self->flow.blocks[place->position].diverges =
-        LLVMGetNumSuccessors(branch) == 2 && !shapes_is_uniform(self, LLVMGetCondition(branch));
+        frontier_target_count(&self->flow, place->position) == 2 &&
+        !shapes_is_uniform(self, LLVMGetCondition(branch));
     return changed;
 }
 
