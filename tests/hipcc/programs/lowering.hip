@@ -60,6 +60,40 @@ template <Race Kind> __global__ void overwrite_in_lockstep(int *out) {
     out[t] = static_cast<int>(now[t]);
 }
 
+// A race that a GPU's timing settles: all threads read the sum, and the first goes on to replace
+// it.
+static __device__ int sum_block(int value) {
+    __shared__ int cells[128];
+    cells[threadIdx.x] = value;
+    for (unsigned n = blockDim.x / 2; n > 0; n /= 2) {
+        __syncthreads();
+        if (threadIdx.x < n)
+            cells[threadIdx.x] += cells[threadIdx.x + n];
+    }
+    __syncthreads();
+    return cells[0];
+}
+
+// Only a branch uses the second sum.
+__global__ void sum_thrice(int *out, unsigned count) {
+    int value = sum_block(sum_block(1) + 1);
+    value = threadIdx.x < count ? value + out[threadIdx.x] + 1 : 0;
+    out[threadIdx.x] = sum_block(value);
+}
+
+// Likewise with a flag, which the first thread clears for the next round.
+__global__ void repeat_until_settled(int *out) {
+    __shared__ int changed;
+    do {
+        if (threadIdx.x == 0)
+            changed = 0;
+        __syncthreads();
+        if (++out[threadIdx.x] < 5 && threadIdx.x == 1)
+            changed = 1;
+        __syncthreads();
+    } while (changed != 0);
+}
+
 // The route by threads makes no such promise.
 static void check_lockstep() {
 #ifdef __OPTIMIZE__
@@ -78,6 +112,9 @@ static void check_lockstep() {
         for (int i = 0; i < 32; i++)
             EXPECT(cells[i] == i + 1);
     }
+    for (const int n : {64, 128})
+        EXPECT(run(sum_thrice, 1, n, n, 50U) == std::vector<int>(n, 50 * (n * (n + 1) + 1)));
+    EXPECT(run(repeat_until_settled, 1, 100, 100) == std::vector<int>(100, 5));
 #endif
 }
 

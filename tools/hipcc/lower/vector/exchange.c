@@ -1,7 +1,8 @@
-// Finds the kernels whose lanes may pass values through shared memory with no barrier.
+// Settles the races in shared memory that kernels get away with on a GPU.
 #include "lower/vector/exchange.h"
 
 #include "lower/vector/flatten.h"
+#include "lower/vector/together.h"
 
 // Variables past this many share the places of earlier ones.
 #define VARIABLES 16
@@ -103,9 +104,13 @@ static bool may_choose_shared(LLVMValueRef address) {
     return false;
 }
 
+static bool is_barrier(LLVMValueRef instruction) {
+    return text_equals(ir_callee_name(instruction), "__rh_barrier");
+}
+
 static void follow(search *self, LLVMValueRef instruction, history *now) {
     LLVMValueRef address = ir_address_of(instruction);
-    if (text_equals(ir_callee_name(instruction), "__rh_barrier"))
+    if (is_barrier(instruction))
         *now = (history){0};
     if (address == NULL || flatten_reads_field(ir_base_of(address), offsetof(rh_block, tally)))
         return;
@@ -144,4 +149,147 @@ bool exchange_is_likely(const kernel *entry, const analysis *facts) {
             changed |= follow_block(&self, place);
     }
     return self.is_found;
+}
+
+// NULL unless the address is a constant distance from its base.
+static LLVMValueRef fixed_offset(LLVMValueRef address) {
+    if (address == ir_base_of(address))
+        return ir_i64(0);
+    return ir_is_constant_offset(address) && LLVMGetOperand(address, 0) == ir_base_of(address)
+               ? LLVMGetOperand(address, 1)
+               : NULL;
+}
+
+static bool reads_fixed_place(LLVMValueRef instruction) {
+    return LLVMIsALoadInst(instruction) && !ir_is_watched(instruction) &&
+           flatten_is_shared(ir_address_of(instruction)) &&
+           fixed_offset(ir_address_of(instruction)) != NULL;
+}
+
+static bool may_rewrite(const kernel *entry, LLVMValueRef instruction, LLVMValueRef place) {
+    LLVMValueRef written = LLVMIsALoadInst(instruction) ? NULL : ir_address_of(instruction);
+    return written != NULL && ir_base_of(written) == ir_base_of(place) &&
+           variable_of(entry, written).index == variable_of(entry, place).index &&
+           (fixed_offset(written) == NULL || fixed_offset(written) == fixed_offset(place));
+}
+
+static bool is_rewritten_before_barrier(const kernel *entry, LLVMValueRef read) {
+    map starts = {0};
+    map_add(&starts, read);
+    EACH (LLVMValueRef, each, &starts.keys) {
+        for (; each != NULL && !is_barrier(each); each = LLVMGetNextInstruction(each)) {
+            if (may_rewrite(entry, each, ir_address_of(read)))
+                return true;
+            for (unsigned i = 0; LLVMIsATerminatorInst(each) && i < LLVMGetNumSuccessors(each); i++)
+                map_add(&starts, LLVMGetFirstInstruction(LLVMGetSuccessor(each, i)));
+        }
+    }
+    return false;
+}
+
+// The same threads have to come there as to the other barriers, and a loop that has none would lose
+// too much by one.
+static bool can_take_barrier(const togetherness *together, const ordered_block *place) {
+    if (ir_block_calls(place->block, "__rh_barrier"))
+        return true;
+    const frontier *flow = &together->facts->flow;
+    const bool thins_out = frontier_first_waiting(flow, place->position) != SIZE_MAX;
+    if (!together->holds || !frontier_is_whole(flow, place->position) ||
+        (thins_out && !together->may_thin_out))
+        return false;
+    if (place->loop == NO_LOOP)
+        return true;
+    const block_order *order = &together->facts->order;
+    for (size_t i = place->loop; i <= order_at(order, place->loop)->loop_end; i++)
+        if (ir_block_calls(order_at(order, i)->block, "__rh_barrier"))
+            return true;
+    return false;
+}
+
+// Whether nothing in its block, before this instruction, can change shared memory or wait.
+static bool follows_quiet_code(LLVMValueRef last) {
+    for (LLVMValueRef each = last; (each = LLVMGetPreviousInstruction(each)) != NULL;) {
+        LLVMValueRef address = ir_address_of(each);
+        if (address == NULL
+                ? LLVMIsAFenceInst(each) || (LLVMIsACallInst(each) && !ir_touches_no_memory(each))
+                : ir_is_watched(each) || (LLVMIsAStoreInst(each) && !flatten_is_global(address) &&
+                                          !ir_is_local(address)))
+            return false;
+    }
+    return true;
+}
+
+// As under `threadIdx.x == 0`, where there is nobody to race with.
+static bool admits_one_thread(LLVMValueRef branch, LLVMBasicBlockRef target) {
+    return LLVMIsConditional(branch) && LLVMIsAICmpInst(LLVMGetCondition(branch)) &&
+           LLVMGetICmpPredicate(LLVMGetCondition(branch)) == LLVMIntEQ &&
+           LLVMGetSuccessor(branch, 0) == target;
+}
+
+// The one earlier block that can take a barrier, and at whose end the read would see the same.
+// Otherwise NULL.
+static const ordered_block *find_home(const togetherness *together, LLVMValueRef read) {
+    const block_order *order = &together->facts->order;
+    const ordered_block *home = NULL;
+    map ends = {0};
+    map_add(&ends, read);
+    EACH (LLVMValueRef, end, &ends.keys) {
+        LLVMBasicBlockRef block = LLVMGetInstructionParent(end);
+        const list sources = order_predecessors(block);
+        if (sources.count == 0 || !follows_quiet_code(end))
+            return NULL;
+        EACH (LLVMBasicBlockRef, source, &sources) {
+            const ordered_block *place = order_of(order, source);
+            if (place == NULL || admits_one_thread(LLVMGetBasicBlockTerminator(source), block))
+                return NULL;
+            if (!can_take_barrier(together, place))
+                map_add(&ends, LLVMGetBasicBlockTerminator(source));
+            else if (home == NULL || home == place)
+                home = place;
+            else
+                return NULL;
+        }
+    }
+    return home;
+}
+
+// LLVM moves a read down into the branch that uses it. Returns false if it cannot go back.
+static bool move_up(const togetherness *together, LLVMValueRef read) {
+    const block_order *order = &together->facts->order;
+    const ordered_block *home = find_home(together, read);
+    LLVMValueRef base = ir_base_of(ir_address_of(read));
+    const uint64_t offset = LLVMConstIntGetZExtValue(fixed_offset(ir_address_of(read)));
+    const bool always_exists =
+        offset < RH_SHARED_MARGIN || flatten_reads_field(base, offsetof(rh_block, shared));
+    if (home == NULL || !always_exists || !order_is_before(order, base, home->position + 1))
+        return false;
+    // A value leaves a loop only through a phi.
+    if (home->loop != NO_LOOP &&
+        order_at(order, home->loop)->loop_end < order_place(order, read)->position)
+        return false;
+    ir_build_before(LLVMGetBasicBlockTerminator(home->block));
+    LLVMSetOperand(read, 0, ir_offset(base, offset));
+    LLVMInstructionRemoveFromParent(read);
+    LLVMInsertIntoBuilder(builder, read);
+    return true;
+}
+
+void exchange_finish_broadcasts(const kernel *entry, LLVMValueRef flat) {
+    const togetherness together = together_analyse(flat);
+    list reads = {0};
+    EACH (const ordered_block *, place, &together.facts->order.blocks.values) {
+        for (LLVMValueRef each = LLVMGetFirstInstruction(place->block), next; each; each = next) {
+            next = LLVMGetNextInstruction(each);
+            if (reads_fixed_place(each) && is_rewritten_before_barrier(entry, each) &&
+                (can_take_barrier(&together, place) || move_up(&together, each)))
+                list_add(&reads, each);
+        }
+    }
+    // From the last, whose barrier may serve earlier ones too.
+    for (size_t i = reads.count; i-- > 0;) {
+        if (is_rewritten_before_barrier(entry, reads.items[i])) {
+            ir_build_before(LLVMGetNextInstruction(reads.items[i]));
+            IR_CALL("__rh_barrier", LLVMVoidType(), NULL);
+        }
+    }
 }

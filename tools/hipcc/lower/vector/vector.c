@@ -76,6 +76,7 @@ static vector_source prepare(const program *self, const kernel *entry, flat_form
                             .exchanges = exchanges};
     const list functions = flatten_functions(&flat);
     EACH (LLVMValueRef, function, &functions) {
+        exchange_finish_broadcasts(entry, function);
         locality_improve(function);
         if (function != flat.sized)
             barriers_sink(function);

@@ -6,7 +6,7 @@
 //   sized      picks the size of block for which a short kernel gets a form of its own;
 //   suitable   leaves to the other route what this one cannot do;
 //   waits      finds, for that, the loops in which a thread may wait for another;
-//   exchange   finds the kernels that may rely on a warp's lockstep without saying so;
+//   exchange   settles the races in shared memory that kernels get away with on a GPU;
 //   locality   fetches data ahead, and has groups take turns in grid-stride loops;
 //   barriers   moves each barrier down to the code that needs it;
 //   shapes     finds which values differ between lanes, and how;
