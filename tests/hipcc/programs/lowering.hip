@@ -386,6 +386,16 @@ __global__ void wrap_index(char *bytes, unsigned start) {
     bytes[start + threadIdx.x] = static_cast<char>(threadIdx.x + 1);
 }
 
+// On a GPU, an unsigned index into shared memory wraps around with the address.
+__global__ void step_back_in_shared(int *out) {
+    __shared__ int cells[3][64];
+    const unsigned t = threadIdx.x, row = blockIdx.x;
+    for (unsigned i = 0; i < 3; i++)
+        cells[i][t] = static_cast<int>(64 * i + t);
+    __syncthreads();
+    out[t] = cells[1][t - 1] + cells[2][~(t * t % 7)] + (cells + 1)[row - 1][t];
+}
+
 static __device__ const auto &position() {
     return threadIdx;
 }
@@ -595,6 +605,9 @@ static void check_variables() {
 }
 
 static void check_wrapping_index() {
+    const auto sums = run(step_back_in_shared, 1, 64, 64);
+    for (int t = 0; t < 64; t++)
+        EXPECT(sums[t] == (63 + t) + (127 - t * t % 7) + t);
     const size_t size = size_t{1} << 32;
     char *bytes = nullptr;
     if (hipMalloc(&bytes, size) != hipSuccess) {

@@ -26,6 +26,10 @@ static LLVMValueRef build_entry(const program *self, const kernel *entry) {
     return function;
 }
 
+static bool is_shared(LLVMValueRef address) {
+    return text_among(ir_callee_name(ir_base_of(address)), "__rh_shared __rh_dynamic_shared");
+}
+
 void threads_write_object(const program *self, bool has_vectors, const char *path) {
     const lower_options *options = self->options;
     LLVMModuleRef module = self->module;
@@ -35,6 +39,7 @@ void threads_write_object(const program *self, bool has_vectors, const char *pat
         watch_prepare(module);
     if (options->optimise_cpu) // Before inlining makes many copies of each function.
         target_run_passes(machine, module, CPU_FIRST_PASSES);
+    cpu_wrap_shared_indices(module, is_shared);
     sites_mark(self);
     list entries = {0};
     EACH (const kernel *, each, &self->kernels)

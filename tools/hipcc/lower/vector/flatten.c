@@ -15,7 +15,7 @@
 // Loops stay whole unless they can go altogether: a remainder loop would diverge. Nothing threads
 // jumps or widens counters, since the first hides joins and the second halves the lanes.
 static const char before_unrolling[] =
-    "function(lower-expect,sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(licm,loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,loop-simplify)";
 static const char from_unrolling[] =
     "function(instsimplify,loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,"
@@ -252,6 +252,8 @@ list flatten_functions(const flat_forms *forms) {
 }
 
 static void optimise(const program *self, LLVMTargetMachineRef machine, flat_forms *forms) {
+    target_run_passes(machine, self->module, "function(lower-expect,sroa)");
+    cpu_wrap_shared_indices(self->module, flatten_is_shared);
     target_run_passes(machine, self->module, before_unrolling);
     for (size_t i = 0; i < self->kernels.count; i++) {
         const list functions = flatten_functions(&forms[i]);
