@@ -441,7 +441,30 @@ __global__ void link_on_stack(int *out, int count) {
         out[threadIdx.x] += first->value;
 }
 
+// Its arrays are read as vectors, which need more alignment than their elements.
+template <typename T, typename Vector> __global__ void copy_as_vectors(Vector *out, int count) {
+    const unsigned t = threadIdx.x;
+    T first[9] = {}, second[9] = {};
+    first[t % 4] = second[t % 4] = 1;
+    auto *const chosen = reinterpret_cast<Vector *>(t % 3 == 0 ? first : second);
+    for (int i = 1; i < count; i++)
+        chosen[i] = chosen[i - 1];
+    out[t] = chosen[count - 1];
+}
+
+template <typename T> static void check_copy_as_vectors() {
+    using Vector [[gnu::vector_size(4 * sizeof(T))]] = T;
+    struct Record {
+        Vector values;
+    };
+    const auto found = run(copy_as_vectors<T, Record>, 1, 32, 32, 2);
+    for (int i = 0; i < 4 * 32; i++)
+        EXPECT(found[i / 4].values[i % 4] == (i / 4 % 4 == i % 4));
+}
+
 static void check_local_arrays() {
+    check_copy_as_vectors<float>();
+    check_copy_as_vectors<double>();
     EXPECT(run(link_on_stack, 1, 32, 32, 5) == std::vector<int>(32, 10));
     EXPECT(run(keep_local_arrays, 1, 70, 70, 9)[69] == 69 * (6 + 8));
     const auto found = run(refill_local_arrays, 1, 64, 64, 12);

@@ -58,12 +58,23 @@ static void lower_wrapping_atomic(LLVMValueRef call, LLVMAtomicRMWBinOp operatio
                                   LLVMGetOperand(call, 1), LLVMAtomicOrderingMonotonic, false));
 }
 
+// Programs read a local array as float4 or double4, and x86 traps unless it is aligned for those.
+// Following the accesses would not do for unoptimised code, whose pointers pass through memory.
+static void align_for_vectors(LLVMModuleRef module, LLVMValueRef local) {
+    const uint64_t size = ir_size(module, LLVMGetAllocatedType(local));
+    for (unsigned bytes = 4 * sizeof(float); bytes <= 4 * sizeof(double); bytes *= 2)
+        if (size >= bytes && LLVMGetAlignment(local) < bytes)
+            LLVMSetAlignment(local, bytes);
+}
+
 static void lower_instructions(LLVMModuleRef module) {
     const list instructions = ir_module_instructions(module);
     EACH (LLVMValueRef, instruction, &instructions) {
         const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
         if (ir_is_division(opcode))
             make_division_safe(instruction, opcode);
+        else if (opcode == LLVMAlloca)
+            align_for_vectors(module, instruction);
         else if (text_equals(ir_callee_name(instruction), "__rh_atomic_inc"))
             lower_wrapping_atomic(instruction, LLVMAtomicRMWBinOpUIncWrap);
         else if (text_equals(ir_callee_name(instruction), "__rh_atomic_dec"))
