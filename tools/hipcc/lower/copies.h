@@ -1,4 +1,5 @@
-// On NVIDIA, LLVM 19 copies or fills a large object byte by byte, however it is aligned.
+// On NVIDIA, LLVM 19 copies or fills a large object byte by byte, however it is aligned, and a
+// float4 in two halves.
 #pragma once
 
 #include "lower/ir.h"
