@@ -35,4 +35,14 @@
 #include <hip/detail/textures.h>
 #include <hip/detail/threads.h>
 #include <hip/detail/warp.h>
+
+/* As a function, it needs no HIP_KERNEL_NAME around a template's arguments. The default lets a
+   kernel template take its types from the arguments. */
+#if defined(HIP_TEMPLATE_KERNEL_LAUNCH)
+template <class... Args, class F = void (*)(Args...)>
+void hipLaunchKernelGGL(F kernel, dim3 grid, dim3 block, uint32_t sharedBytes, hipStream_t stream,
+                        Args... args) {
+    kernel<<<grid, block, sharedBytes, stream>>>(args...);
+}
+#endif
 #endif

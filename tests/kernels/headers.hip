@@ -1,5 +1,6 @@
-// The headers beside a program's own names. This file is built with -DReal=float, which comes
-// before even the prelude, and with -save-temps, under which clang reads its own preprocessed text.
+// The headers under a program's macros. This file is built with -DReal=float, which comes before
+// even the prelude, and with -save-temps, under which clang reads its own preprocessed text.
+#define HIP_TEMPLATE_KERNEL_LAUNCH
 #define Integer int
 #define Size 4
 #define nx 2
@@ -29,4 +30,15 @@ RH_TEST(a_programs_macros_leave_the_headers_alone) {
 RH_TEST(vector_shifts_survive_the_preprocessor) {
     expect_on_device(
         [] __device__(facts & known) { FACT((int2(1, 2) << known.hide(3)) == int2(8, 16)); });
+}
+
+template <typename T, int Factor = 1> __global__ void add_multiple(T *total, T step) {
+    atomicAdd(total, Factor * step);
+}
+
+RH_TEST(the_launch_function_takes_bare_templates_and_converts_arguments) {
+    const device_array<int> total(1);
+    hipLaunchKernelGGL(add_multiple<int, 100>, 2, dim3(3), 0, hipStreamDefault, total.get(), 2.5);
+    hipLaunchKernelGGL(add_multiple, 1, 1, 0, 0, total.get(), 7);
+    EXPECT_EACH(total.read(), 1207);
 }

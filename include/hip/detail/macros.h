@@ -9,7 +9,9 @@
 /* The second argument counts waves on AMD and blocks on NVIDIA, so neither target can use it. */
 #define __launch_bounds__(...) __RH_MOST_THREADS(__VA_ARGS__, )
 #define __RH_MOST_THREADS(threads, ...) __attribute__((launch_bounds(threads)))
+#endif
 
+#if defined(__HIP__) && !defined(HIP_TEMPLATE_KERNEL_LAUNCH)
 /* The second macro lets HIP_KERNEL_NAME hide the commas of a template's arguments. */
 #define hipLaunchKernelGGL(kernel, ...) hipLaunchKernelGGLInternal((kernel), __VA_ARGS__)
 #define hipLaunchKernelGGLInternal(kernel, grid, block, shared_bytes, stream, ...) \
