@@ -1,6 +1,7 @@
 // One worker's share of a launch: its memory, its loop over blocks, and what a kernel asks of it.
 #include "kernel/blocks.h"
 
+#include "base/clock.h"
 #include "base/poison.h"
 #include "base/util.h"
 #include "kernel/coroutines.h"
@@ -8,12 +9,18 @@
 #include "kernel/print.h"
 #include "kernel/sums.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 // GPUs forgive a read a little past shared memory, and kernels have come to rely on that.
 #define SHARED_SLACK_BYTES (16 * RH_KIB)
+// A block that keeps polling for this long may be waiting for another. If not, it is slow enough to
+// pay for the threads that are started in vain.
+#define STALL_TIME (5 * RH_MILLISECOND)
+// The clock costs about as much as a switch of threads.
+#define SWITCHES_A_LOOK 256
 
 typedef struct {
     char *bytes;
@@ -27,6 +34,8 @@ typedef struct {
     uint64_t serial; // Of the launch that all this is prepared for, or 0.
     rh_fault_catcher catcher;
     rh_coroutines *coroutines;
+    uint64_t switches;   // At the running block's polls and meetings.
+    uint64_t first_look; // When it first looked at the clock.
     buffer shared;
     buffer frames;
     void *signal_stack;
@@ -87,17 +96,41 @@ static void stop_if_failed(void) {
         stop(self->launch->status);
 }
 
+// Now and then, sees to it that the blocks for which this one may be waiting have started. Returns
+// true at each such look once they have.
+static bool watch_for_stall(void) {
+    rh_grid_barrier *all = self->launch->barrier;
+    if (++self->switches % SWITCHES_A_LOOK != 0 || all == NULL)
+        return false;
+    const uint64_t now = rh_rough_now();
+    if (self->switches == SWITCHES_A_LOOK)
+        self->first_look = now;
+    if (now - self->first_look >= STALL_TIME)
+        all->on_stall(self->launch);
+    return all->has_stalled;
+}
+
+// The blocks outnumber the processors after a stall, and one that is not running may hold a lock.
+static void note_polls(void) {
+    if (watch_for_stall())
+        sched_yield();
+}
+
 static void barrier(void) {
+    if (self->block->polls != 0)
+        note_polls();
     rh_coroutines_barrier(self->coroutines);
 }
 
 static const rh_meeting *meet(uint64_t value) {
     stop_if_failed();
+    watch_for_stall(); // In a kernel with shared memory, a volatile poll is a meeting.
     return rh_coroutines_meet(self->coroutines, value);
 }
 
 static void yield(void) {
     stop_if_failed();
+    note_polls();
     rh_coroutines_yield(self->coroutines);
 }
 
@@ -252,6 +285,7 @@ __attribute__((noinline)) static void run_pausing(const rh_launch *launch, rh_bl
 
 static uint32_t run_threads(rh_block *block, const void *params, uint32_t resumes) {
     (void)block, (void)params, (void)resumes;
+    self->switches = 0;
     if (!rh_coroutines_run(self->coroutines))
         stop(rh_fail(RH_ILLEGAL_ADDRESS, "%s overran a thread's stack", self->launch->name));
     return 0;

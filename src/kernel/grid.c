@@ -25,6 +25,8 @@
 // A try that fails wastes a block's time, so brief launches come before the next: up to this many,
 // but only one after a lone failure, which an interrupt may have caused.
 #define MOST_DOUBT 64
+// Programs that fix the size of their grid expect a GPU with about this many multiprocessors.
+#define FEWEST_GPU_UNITS 16
 
 static void run_range(rh_launch *launch, uint64_t first, uint64_t end) {
     rh_blocks_run(launch, (rh_block_range){first, end}, NULL);
@@ -141,6 +143,16 @@ static void run_as_history_suggests(rh_launch *launch, rh_history *history) {
              MOST_PIECES - (int)rh_clamp(spent / PIECE_TIME, FEWEST_PIECES, MOST_PIECES));
 }
 
+// Whoever gets true has to run a block.
+static bool take_block(const rh_launch *launch) {
+    rh_grid_barrier *barrier = launch->barrier;
+    pthread_mutex_lock(&barrier->lock);
+    const bool is_left = barrier->taken < launch->block_count;
+    barrier->taken += is_left;
+    pthread_mutex_unlock(&barrier->lock);
+    return is_left;
+}
+
 static void *run_resident(void *context) {
     rh_launch *launch = context;
     const uint64_t block = launch->barrier->next_block++;
@@ -149,26 +161,60 @@ static void *run_resident(void *context) {
     return NULL;
 }
 
-// Cooperative blocks may wait for each other in any way, so each has a thread.
+static void run_while_blocks_last(void *context, uint32_t piece) {
+    (void)piece;
+    while (take_block(context))
+        run_resident(context);
+}
+
+// Gives a thread to each block that has none. Without one, only a cooperative launch is sure to
+// fail.
+static void start_other_blocks(rh_launch *launch) {
+    rh_grid_barrier *barrier = launch->barrier;
+    if (atomic_exchange(&barrier->has_stalled, true))
+        return;
+    while (take_block(launch)) {
+        const rh_status status = rh_thread_start("rh-block", run_resident, launch);
+        if (status == RH_OK)
+            continue;
+        if (launch->block.cooperative)
+            rh_launch_fail(launch, status);
+        pthread_mutex_lock(&barrier->lock);
+        barrier->taken--;
+        pthread_mutex_unlock(&barrier->lock);
+        return;
+    }
+}
+
+// Cooperative blocks may wait for each other in any way, so each has a thread. Others get one only
+// once a block seems to wait.
 static void run_all_at_once(rh_launch *launch) {
-    rh_grid_barrier barrier = {.lock = PTHREAD_MUTEX_INITIALIZER,
+    rh_grid_barrier barrier = {.on_stall = start_other_blocks,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
                                .opened = PTHREAD_COND_INITIALIZER,
                                .left = PTHREAD_COND_INITIALIZER};
     launch->barrier = &barrier;
-    uint64_t started = 0;
-    for (; started < launch->block_count; started++) {
-        const rh_status status = rh_thread_start("rh-block", run_resident, launch);
-        if (status != RH_OK) {
-            rh_launch_fail(launch, status);
-            break;
-        }
+    if (launch->block.cooperative) {
+        start_other_blocks(launch);
+    } else {
+        const uint32_t workers = (uint32_t)rh_min(rh_workers_width(), launch->block_count);
+        rh_job job = rh_job_start(run_while_blocks_last, launch, workers, RH_JOB_LONG);
+        rh_job_finish(&job);
     }
-    rh_launch_await_departures(launch, started);
+    rh_launch_await_departures(launch, barrier.taken);
     launch->barrier = NULL;
 }
 
+// A program may count on a GPU to hold such a grid whole, and build a barrier of its own for it.
+static bool would_fit_gpu(const rh_launch *launch) {
+    const uint64_t units = rh_max(rh_workers_width(), FEWEST_GPU_UNITS);
+    return launch->block_count <= units * RH_CPU_BLOCKS_PER_UNIT &&
+           launch->block_count * rh_volume(launch->block.block_size) <=
+               units * RH_CPU_THREADS_PER_UNIT;
+}
+
 void rh_grid_share_out(rh_launch *launch, rh_history *history) {
-    if (launch->block.cooperative)
+    if (launch->block.cooperative || (launch->vector == NULL && would_fit_gpu(launch)))
         run_all_at_once(launch);
     else if (launch->vector != NULL)
         run_as_history_suggests(launch, history);

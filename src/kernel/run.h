@@ -9,6 +9,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// What one processor can hold at once, as a GPU's unit does.
+#define RH_CPU_THREADS_PER_UNIT 2048
+#define RH_CPU_BLOCKS_PER_UNIT 16
+
 typedef struct {
     uint32_t grid[3];
     uint32_t block[3];

@@ -104,7 +104,34 @@ __global__ void take_lock(int *out) {
     }
 }
 
+// A barrier for a plain launch, whose blocks a GPU would all hold at once.
+template <bool HasShared> __global__ void wait_for_all_blocks(int *out) {
+    __shared__ int seen;
+    int &count = HasShared ? seen : out[1 + blockIdx.x];
+    if (threadIdx.x == 0) {
+        atomicAdd(out, 1);
+        do
+            count = *static_cast<volatile int *>(out);
+        while (count < static_cast<int>(gridDim.x));
+    }
+    __syncthreads();
+    out[1 + blockIdx.x] = count;
+}
+
+// Its threads switch at the barrier, after one poll each.
+__global__ void wait_for_last_block(int *out) {
+    const int count = static_cast<int>(gridDim.x);
+    if (blockIdx.x == gridDim.x - 1)
+        atomicExch(out, count);
+    while (__syncthreads_or(*static_cast<volatile int *>(out) == 0)) {
+    }
+    out[1 + blockIdx.x] = count;
+}
+
 int main() {
+    for (const auto kernel :
+         {wait_for_all_blocks<false>, wait_for_all_blocks<true>, wait_for_last_block})
+        EXPECT(run(kernel, 40, 64, 41) == std::vector<int>(41, 40));
     EXPECT(run(wait_for_later_warp, 1, 256, 2)[1] == 7);
     EXPECT(run(wait_behind_block_fence, 1, 256, 1)[0] == 7);
     EXPECT(run(wait_for_ticket, 1, 256, 1)[0] == 4);
