@@ -112,6 +112,7 @@ static bool watch_for_stall(void) {
 
 // The blocks outnumber the processors after a stall, and one that is not running may hold a lock.
 static void note_polls(void) {
+    stop_if_failed();
     if (watch_for_stall())
         sched_yield();
 }
@@ -129,7 +130,6 @@ static const rh_meeting *meet(uint64_t value) {
 }
 
 static void yield(void) {
-    stop_if_failed();
     note_polls();
     rh_coroutines_yield(self->coroutines);
 }
