@@ -13,8 +13,6 @@ size_t rh_cpu_used_by_others(int unit);
 
 // As AMD's devices have them, since programs are written to these.
 #define RH_CPU_THREADS_PER_BLOCK 1024
-#define RH_CPU_THREADS_PER_UNIT 2048
-#define RH_CPU_BLOCKS_PER_UNIT 16
 #define RH_CPU_SHARED_BYTES 65536
 #define RH_CPU_REGISTERS 65536
 
