@@ -168,3 +168,22 @@ RH_TEST(a_programs_own_stand_ins_replace_the_headers) {
         FACT(atomicAdd(static_cast<long long *>(nullptr), 1) == 3 && __syncwarp() == 4);
     });
 }
+
+// The first warp waits for the last, so it must read the element anew each time.
+__global__ void wait_for_element(volatile int4 *cell, int *seen) {
+    if (threadIdx.x == blockDim.x - 1)
+        cell->w = 7;
+    if (threadIdx.x == 0) {
+        int value = 0;
+        for (int tries = 0; value == 0 && tries < 100000000; tries++)
+            value = cell->w;
+        *seen = value;
+    }
+}
+
+RH_TEST(the_elements_of_a_volatile_vector_are_volatile) {
+    const device_array<int4> cell(1);
+    const device_array<int> seen(1);
+    wait_for_element<<<1, 128>>>(cell.get(), seen.get());
+    EXPECT_EACH(seen.read(), 7);
+}

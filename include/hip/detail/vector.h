@@ -6,85 +6,76 @@
 
 #include <type_traits>
 
+template <typename T, unsigned Rank> struct HIP_vector_type;
+
 namespace __rh {
 
 template <bool Condition> using require = typename std::enable_if<Condition, int>::type;
 
-template <typename T, unsigned Rank> struct elements;
-template <typename T> struct elements<T, 1> {
-    T x;
-};
-template <typename T> struct alignas(2 * sizeof(T)) elements<T, 2> {
-    T x, y;
-};
-template <typename T> struct elements<T, 3> {
-    T x, y, z;
-};
-template <typename T> struct alignas(4 * sizeof(T)) elements<T, 4> {
-    T x, y, z, w;
-};
-
-// The first `Rank` of four values, as elements.
 template <unsigned Rank> using rank = std::integral_constant<unsigned, Rank>;
-template <typename T> __RH_ANYWHERE constexpr elements<T, 1> take(rank<1>, T x, T, T, T) {
-    return {x};
-}
-template <typename T> __RH_ANYWHERE constexpr elements<T, 2> take(rank<2>, T x, T y, T, T) {
-    return {x, y};
-}
-template <typename T> __RH_ANYWHERE constexpr elements<T, 3> take(rank<3>, T x, T y, T z, T) {
-    return {x, y, z};
-}
-template <typename T> __RH_ANYWHERE constexpr elements<T, 4> take(rank<4>, T x, T y, T z, T w) {
-    return {x, y, z, w};
-}
 
 // An element by its index, in a constant expression too. Elements past the last are 0.
-template <typename T> __RH_ANYWHERE constexpr T at(const elements<T, 1> &v, unsigned i) {
+template <typename T> __RH_ANYWHERE constexpr T at(const HIP_vector_type<T, 1> &v, unsigned i) {
     return i == 0 ? v.x : T();
 }
-template <typename T> __RH_ANYWHERE constexpr T at(const elements<T, 2> &v, unsigned i) {
+template <typename T> __RH_ANYWHERE constexpr T at(const HIP_vector_type<T, 2> &v, unsigned i) {
     return i == 0 ? v.x : i == 1 ? v.y : T();
 }
-template <typename T> __RH_ANYWHERE constexpr T at(const elements<T, 3> &v, unsigned i) {
+template <typename T> __RH_ANYWHERE constexpr T at(const HIP_vector_type<T, 3> &v, unsigned i) {
     return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : T();
 }
-template <typename T> __RH_ANYWHERE constexpr T at(const elements<T, 4> &v, unsigned i) {
+template <typename T> __RH_ANYWHERE constexpr T at(const HIP_vector_type<T, 4> &v, unsigned i) {
     return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : v.w;
 }
 
 } // namespace __rh
 
-template <typename T, unsigned Rank> struct HIP_vector_type : __rh::elements<T, Rank> {
-    using value_type = T;
+// Each rank has its own class, with no base: clang 19 drops `volatile` from an inherited member.
+// One value sets the first element and zeroes the rest. Before HIP 7 it filled them all.
+// clang-format off
+#define __RH_SPARE(name) __attribute__((unused)) U name = U()
+#define __RH_CLASS(Rank, alignment, members, ...)                                                 \
+    template <typename T> struct alignas(alignment) HIP_vector_type<T, Rank> {                    \
+        using value_type = T;                                                                     \
+                                                                                                  \
+        HIP_vector_type() = default;                                                              \
+                                                                                                  \
+        template <typename U, __rh::require<std::is_convertible<U, T>::value> = 0>                \
+        __RH_ANYWHERE constexpr explicit HIP_vector_type(U value)                                 \
+            : HIP_vector_type(__rh::rank<Rank>(), static_cast<T>(value), T(), T(), T()) {}        \
+                                                                                                  \
+        template <typename U, typename... Us,                                                     \
+                  __rh::require<(sizeof...(Us) > 0 && sizeof...(Us) + 1 == Rank)> = 0>            \
+        __RH_ANYWHERE constexpr HIP_vector_type(U first, Us... rest)                              \
+            : HIP_vector_type(__rh::rank<Rank>(), static_cast<T>(first),                          \
+                              static_cast<T>(rest)...) {}                                         \
+                                                                                                  \
+        template <typename U, unsigned OtherRank>                                                 \
+        __RH_ANYWHERE constexpr explicit HIP_vector_type(const HIP_vector_type<U, OtherRank> &v)  \
+            : HIP_vector_type(__rh::rank<Rank>(), __rh::at(v, 0), __rh::at(v, 1), __rh::at(v, 2), \
+                              __rh::at(v, 3)) {}                                                  \
+                                                                                                  \
+        template <typename U>                                                                     \
+        __RH_ANYWHERE constexpr HIP_vector_type(__rh::rank<Rank>, U a, __RH_SPARE(b),             \
+                                                __RH_SPARE(c), __RH_SPARE(d))                     \
+            : __VA_ARGS__ {}                                                                      \
+                                                                                                  \
+        __RH_ANYWHERE T &operator[](unsigned i) { return reinterpret_cast<T *>(this)[i]; }        \
+        __RH_ANYWHERE const T &operator[](unsigned i) const {                                     \
+            return reinterpret_cast<const T *>(this)[i];                                          \
+        }                                                                                         \
+                                                                                                  \
+        members;                                                                                  \
+    };
 
-    HIP_vector_type() = default;
+__RH_CLASS(1, alignof(T), T x, x(T(a)))
+__RH_CLASS(2, 2 * sizeof(T), T x; T y, x(T(a)), y(T(b)))
+__RH_CLASS(3, alignof(T), T x; T y; T z, x(T(a)), y(T(b)), z(T(c)))
+__RH_CLASS(4, 4 * sizeof(T), T x; T y; T z; T w, x(T(a)), y(T(b)), z(T(c)), w(T(d)))
+// clang-format on
 
-    // One value sets the first element and zeroes the rest. Before HIP 7 it filled them all.
-    template <typename U, __rh::require<std::is_convertible<U, T>::value> = 0>
-    __RH_ANYWHERE constexpr explicit HIP_vector_type(U value)
-        : HIP_vector_type(__rh::rank<Rank>(), static_cast<T>(value), T(), T(), T()) {}
-
-    template <typename U, typename... Us,
-              __rh::require<(Rank > 1 && sizeof...(Us) + 1 == Rank)> = 0>
-    __RH_ANYWHERE constexpr HIP_vector_type(U first, Us... rest)
-        : __rh::elements<T, Rank>{static_cast<T>(first), static_cast<T>(rest)...} {}
-
-    template <typename U, unsigned OtherRank>
-    __RH_ANYWHERE constexpr explicit HIP_vector_type(const HIP_vector_type<U, OtherRank> &v)
-        : HIP_vector_type(__rh::rank<Rank>(), __rh::at(v, 0), __rh::at(v, 1), __rh::at(v, 2),
-                          __rh::at(v, 3)) {}
-
-    template <typename U>
-    __RH_ANYWHERE constexpr HIP_vector_type(__rh::rank<Rank> rank, U a, U b, U c, U d)
-        : __rh::elements<T, Rank>(__rh::take(rank, static_cast<T>(a), static_cast<T>(b),
-                                             static_cast<T>(c), static_cast<T>(d))) {}
-
-    __RH_ANYWHERE T &operator[](unsigned i) { return reinterpret_cast<T *>(this)[i]; }
-    __RH_ANYWHERE const T &operator[](unsigned i) const {
-        return reinterpret_cast<const T *>(this)[i];
-    }
-};
+#undef __RH_CLASS
+#undef __RH_SPARE
 
 #define __RH_V HIP_vector_type<T, Rank>
 #define __RH_FOR_VECTORS(condition) \
