@@ -9,6 +9,7 @@
 #include <hip/hip_math_constants.h>
 
 #include <climits>
+#include <limits>
 
 #define V(value) known.hide(value)
 
@@ -64,6 +65,35 @@ RH_TEST(conversions_round_as_told_and_saturate) {
         FACT(__double2float_rz(V(-1e60)) == -HIP_MAX_NORMAL_F);
         FACT(__hiloint2double(__double2hiint(V(-HIP_PI)), __double2loint(HIP_PI)) == -HIP_PI);
     });
+}
+
+// Each lane gets another value, so that vector code has to convert them all.
+template <typename Whole, typename Real> static void expect_casts_to_saturate() {
+    using limits = std::numeric_limits<Whole>;
+    const Real reals[] = {Real(-INFINITY), Real(-1e30F), Real(-2.5F),   Real(-0.5F),
+                          Real(7.9F),      Real(1e30F),  Real(INFINITY)};
+    const Whole wanted[] = {limits::min(), limits::min(), limits::is_signed ? Whole(-2) : 0, 0, 7,
+                            limits::max(), limits::max()};
+    const device_array<Real> values({std::begin(reals), std::end(reals)});
+    const Real *const in = values.get();
+    EXPECT_EACH(
+        each_thread<Whole>(2, 64, [=] __device__(int i) { return static_cast<Whole>(in[i % 7]); }),
+        wanted[i % 7]);
+}
+
+RH_TEST(casts_out_of_range_saturate_as_on_a_gpu) {
+    expect_casts_to_saturate<int, float>();
+    expect_casts_to_saturate<unsigned, float>();
+    expect_casts_to_saturate<int, _Float16>();
+    expect_casts_to_saturate<unsigned, double>();
+    expect_casts_to_saturate<long long, float>();
+    expect_casts_to_saturate<unsigned long long, double>();
+    const device_array<float> edges({NAN, 0x1p31F, 0x1.fffffep30F, -0x1p31F});
+    const float *const in = edges.get();
+    const int wanted[] = {0, INT_MAX, INT_MAX - 127, INT_MIN};
+    EXPECT_EACH(
+        each_thread<int>(1, 64, [=] __device__(int i) { return static_cast<int>(in[i % 4]); }),
+        wanted[i % 4]);
 }
 
 RH_TEST(arithmetic_rounds_as_told) {

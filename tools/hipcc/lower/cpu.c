@@ -2,6 +2,7 @@
 #include "lower/cpu.h"
 
 #include "lower/library.h"
+#include "lower/numbers.h"
 
 static LLVMValueRef build_address(const void *context, LLVMValueRef variable) {
     const program *self = context;
@@ -28,29 +29,6 @@ static void lower_variables(const program *self) {
         ir_make_internal(global);
 }
 
-// A GPU gives some value for a division by 0, or of the least integer by -1, where x86 traps.
-static void make_division_safe(LLVMValueRef division, LLVMOpcode opcode) {
-    LLVMValueRef divisor = LLVMGetOperand(division, 1);
-    if (LLVMIsAConstant(divisor))
-        return;
-    ir_build_before(division);
-    LLVMValueRef unsafe = LLVMBuildIsNull(builder, divisor, "");
-    LLVMValueRef minus_one = LLVMConstAllOnes(LLVMTypeOf(divisor)); // It may be a vector.
-    LLVMValueRef one = LLVMConstNeg(minus_one);
-    LLVMValueRef negates = LLVMBuildICmp(builder, LLVMIntEQ, divisor, minus_one, "");
-    if (opcode == LLVMSDiv || opcode == LLVMSRem)
-        unsafe = LLVMBuildOr(builder, unsafe, negates, "");
-    LLVMSetOperand(division, 1, LLVMBuildSelect(builder, unsafe, one, divisor, ""));
-    if (opcode != LLVMSDiv)
-        return;
-    // On the quotient, since the vectoriser has to see how the dividend goes from lane to lane.
-    ir_build_before(LLVMGetNextInstruction(division));
-    LLVMValueRef quotient =
-        LLVMBuildMul(builder, division, LLVMBuildSelect(builder, negates, divisor, one, ""), "");
-    LLVMReplaceAllUsesWith(division, quotient);
-    LLVMSetOperand(quotient, 0, division);
-}
-
 static void lower_wrapping_atomic(LLVMValueRef call, LLVMAtomicRMWBinOp operation) {
     ir_build_before(call);
     ir_replace(call,
@@ -70,15 +48,14 @@ static void align_for_vectors(LLVMModuleRef module, LLVMValueRef local) {
 static void lower_instructions(LLVMModuleRef module) {
     const list instructions = ir_module_instructions(module);
     EACH (LLVMValueRef, instruction, &instructions) {
-        const LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-        if (ir_is_division(opcode))
-            make_division_safe(instruction, opcode);
-        else if (opcode == LLVMAlloca)
+        if (LLVMIsAAllocaInst(instruction))
             align_for_vectors(module, instruction);
         else if (text_equals(ir_callee_name(instruction), "__rh_atomic_inc"))
             lower_wrapping_atomic(instruction, LLVMAtomicRMWBinOpUIncWrap);
         else if (text_equals(ir_callee_name(instruction), "__rh_atomic_dec"))
             lower_wrapping_atomic(instruction, LLVMAtomicRMWBinOpUDecWrap);
+        else
+            numbers_define(instruction);
     }
 }
 
