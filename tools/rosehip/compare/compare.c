@@ -18,8 +18,7 @@ static const char documentation[] =
     "Lists the rows whose time changed beyond both the threshold and the noise, between two files "
     "of 'rosehip bench --json'.\v"
     "A row that is slower, no longer works, or is new and fails is a regression. So is a device or "
-    "a "
-    "NUMA node that only OLD has.\n"
+    "a NUMA node that only OLD has.\n"
     "\nExamples:\n"
     "  rosehip compare before.json after.json\n"
     "\nExit status:\n"
@@ -129,7 +128,7 @@ static void pair_runs(const results *old, const results *new, bool same_conditio
                       const result_run **partners, bool *taken) {
     const bool lone = old->run_count == 1 && new->run_count == 1;
     for (size_t i = 0; i < old->run_count; i++) {
-        for (size_t j = 0; j < new->run_count &&partners[i] == NULL; j++) {
+        for (size_t j = 0; partners[i] == NULL && j < new->run_count; j++) {
             const result_run *a = &old->runs[i];
             const result_run *b = &new->runs[j];
             const bool alike = same_fact(a, b, FACT_HOST) && same_fact(a, b, FACT_DEVICE) &&

@@ -229,8 +229,8 @@ static rh_status release_hsa(void *block, hipStream_t stream) {
 }
 
 rh_status allocate_hsa(const trial *run, sample *out) {
-    if (runtime.is_cuda ||
-        runtime.is_libc) // They have no HSA, so this is what a program would call.
+    // These have no HSA, so a program would ask them for pinned memory.
+    if (runtime.is_cuda || runtime.is_libc)
         return allocate_pinned(run, out);
     pool_list pools;
     RH_TRY(hsa_list_pools(&pools));
