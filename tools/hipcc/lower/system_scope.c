@@ -1,21 +1,38 @@
 #include "lower/system_scope.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
 #define ENTRY ".visible .entry "
 #define ATOMIC "atom."
+// The mangled names of the headers' atomics, which are templates, and of their helpers.
+#define HEADER_ATOMICS "@(_Z+([0-9])@(a|safeA|unsafeA)tomic[A-Z]+([A-Za-z_])IvE|_ZN4__rh)*"
 
-static bool is_system_atomic(LLVMValueRef global) {
-    const char *name = ir_name(global);
-    return strstr(name, "atomic") != NULL && strstr(ir_plain_name(name), "_system<void>(") != NULL;
+static bool updates_atomically(LLVMValueRef function) {
+    const list instructions = ir_instructions(function);
+    EACH (LLVMValueRef, instruction, &instructions)
+        if (LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction))
+            return true;
+    return false;
+}
+
+// The headers' names give their scope. A builtin that a program calls may have asked for any.
+static bool needs_system_scope(LLVMValueRef function) {
+    if (fnmatch(HEADER_ATOMICS, ir_name(function), FNM_EXTMATCH) == 0)
+        return strstr(ir_name(function), "_systemIvE") != NULL;
+    return updates_atomically(function);
 }
 
 list system_scope_kernels(const program *self) {
+    map wide = {0};
+    EACH_FUNCTION (function, self->module)
+        if (needs_system_scope(function))
+            map_add(&wide, function);
     map names = {0};
     EACH (const kernel *, each, &self->kernels)
         EACH (LLVMValueRef, global, &each->reach)
-            if (is_system_atomic(global))
+            if (map_has(&wide, global))
                 map_add(&names, each->info.ptx_name);
     return names.keys;
 }

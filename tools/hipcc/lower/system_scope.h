@@ -4,7 +4,7 @@
 
 #include "lower/program.h"
 
-// Before optimising. The PTX names of the kernels that use atomicAdd_system or its kin.
+// Before optimising. The PTX names of the kernels with an atomic that may need system scope.
 list system_scope_kernels(const program *self);
 // Widens every atomic that those kernels can run.
 const char *system_scope_widen(const char *ptx, const list *kernels);
