@@ -85,7 +85,16 @@ struct alignas(4) __half2 {
     __RH_PAIR_OPERATORS(__half2)
 #endif
 
+#if defined(__clang__) // GCC allows no member with a constructor here.
+    union {
+        __extension__ struct {
+            __half x, y;
+        };
+        _Float16_2 data;
+    };
+#else
     __half x, y;
+#endif
 };
 
 using half = __half;

@@ -161,6 +161,15 @@ RH_TEST(short_floats_pass_through_volatile_and_raw_forms) {
     expect_volatile_and_raw_forms<__hip_bfloat16, __hip_bfloat16_raw>();
 }
 
+RH_TEST(a_pair_of_halves_is_also_a_vector) {
+    expect_on_host_and_device([](facts &known) {
+        half2 pair(half(V(1)), half(V(2)));
+        FACT(pair.data.x == 1 && pair.data.y == 2);
+        pair.data *= pair.data + 2;
+        FACT(pair.x == half(3) && pair.y == half(8));
+    });
+}
+
 RH_TEST(short_floats_round_once) {
     expect_on_host_and_device([](facts &known) {
         FACT(__half_as_ushort(half(V(2049.0F))) == 0x6800 && __half2int_rd(V(-0.5F)) == -1);

@@ -5,6 +5,7 @@
 #include "lower/order.h"
 #include "lower/reach.h"
 #include "lower/vector/halves.h"
+#include "lower/vector/packing.h"
 #include "lower/vector/sized.h"
 
 // Past this many instructions, vector code takes longer to compile than it is likely to save.
@@ -20,8 +21,8 @@ static const char before_unrolling[] =
 static const char from_unrolling[] =
     "function(instsimplify,loop-unroll<O3;no-runtime;no-partial;no-peeling>,sroa,"
     "gvn<no-pre;no-load-pre>,sccp,"
-    "instcombine<no-verify-fixpoint>,dse,simplifycfg,scalarizer,instsimplify,adce,lower-switch,"
-    "loop-simplify,lcssa)";
+    "instcombine<no-verify-fixpoint>,dse,simplifycfg,scalarizer)";
+static const char last_passes[] = "function(instsimplify,adce,lower-switch,loop-simplify,lcssa)";
 
 // With every call inlined. Recursion makes it too large.
 static size_t flat_size(LLVMValueRef function, map *known) {
@@ -267,6 +268,8 @@ static void optimise(const program *self, LLVMTargetMachineRef machine, flat_for
         }
     }
     target_run_passes(machine, self->module, from_unrolling);
+    packing_spell_out(self->module);
+    target_run_passes(machine, self->module, last_passes);
     EACH_FUNCTION (function, self->module)
         halves_join(function);
 }

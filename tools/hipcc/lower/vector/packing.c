@@ -1,0 +1,51 @@
+#include "lower/vector/packing.h"
+
+static bool is_vector(LLVMValueRef value) {
+    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind;
+}
+
+static LLVMTypeRef integer_like(LLVMModuleRef module, LLVMTypeRef type) {
+    return LLVMIntType((unsigned)LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(module), type));
+}
+
+static LLVMValueRef place_of(unsigned index, LLVMTypeRef part, LLVMTypeRef whole) {
+    return LLVMConstInt(whole, (uint64_t)index * LLVMGetIntTypeWidth(part), false);
+}
+
+static LLVMValueRef pack(LLVMModuleRef module, LLVMValueRef vector, LLVMTypeRef type) {
+    LLVMTypeRef whole = integer_like(module, type);
+    LLVMTypeRef part = integer_like(module, LLVMGetElementType(LLVMTypeOf(vector)));
+    LLVMValueRef bits = LLVMConstNull(whole);
+    for (unsigned i = 0; i < LLVMGetVectorSize(LLVMTypeOf(vector)); i++) {
+        LLVMValueRef element = LLVMBuildExtractElement(builder, vector, ir_i32(i), "");
+        element = LLVMBuildZExt(builder, LLVMBuildBitCast(builder, element, part, ""), whole, "");
+        element = LLVMBuildShl(builder, element, place_of(i, part, whole), "");
+        bits = LLVMBuildOr(builder, bits, element, "");
+    }
+    return LLVMBuildBitCast(builder, bits, type, "");
+}
+
+static LLVMValueRef unpack(LLVMModuleRef module, LLVMValueRef number, LLVMTypeRef type) {
+    LLVMTypeRef whole = integer_like(module, type);
+    LLVMTypeRef part = integer_like(module, LLVMGetElementType(type));
+    LLVMValueRef bits = LLVMBuildBitCast(builder, number, whole, "");
+    LLVMValueRef vector = LLVMGetPoison(type);
+    for (unsigned i = 0; i < LLVMGetVectorSize(type); i++) {
+        LLVMValueRef element = LLVMBuildLShr(builder, bits, place_of(i, part, whole), "");
+        element = LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, element, part, ""),
+                                   LLVMGetElementType(type), "");
+        vector = LLVMBuildInsertElement(builder, vector, element, ir_i32(i), "");
+    }
+    return vector;
+}
+
+void packing_spell_out(LLVMModuleRef module) {
+    const list instructions = ir_module_instructions(module);
+    EACH (LLVMValueRef, cast, &instructions) {
+        if (!LLVMIsABitCastInst(cast) || is_vector(cast) == is_vector(LLVMGetOperand(cast, 0)))
+            continue;
+        ir_build_before(cast);
+        ir_replace(cast, (is_vector(cast) ? unpack : pack)(module, LLVMGetOperand(cast, 0),
+                                                           LLVMTypeOf(cast)));
+    }
+}
