@@ -207,6 +207,10 @@ uint64_t ir_size(LLVMModuleRef module, LLVMTypeRef type) {
     return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
 }
 
+bool ir_is_vector(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
 LLVMTypeRef ir_pointer_type(void) {
     return LLVMPointerTypeInContext(LLVMGetGlobalContext(), SPACE_GENERIC);
 }

@@ -87,6 +87,7 @@ bool ir_is_watched(LLVMValueRef access);
 bool ir_touches_no_memory(LLVMValueRef call);
 
 uint64_t ir_size(LLVMModuleRef module, LLVMTypeRef type);
+bool ir_is_vector(LLVMTypeRef type);
 LLVMTypeRef ir_pointer_type(void);
 LLVMValueRef ir_i32(uint64_t value);
 LLVMValueRef ir_i64(uint64_t value);

@@ -24,7 +24,7 @@ static void make_division_safe(LLVMValueRef division, LLVMOpcode opcode) {
 }
 
 static LLVMTypeRef element_of(LLVMTypeRef type) {
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+    return ir_is_vector(type) ? LLVMGetElementType(type) : type;
 }
 
 static LLVMTypeRef shaped_like(LLVMTypeRef model, LLVMTypeRef element) {

@@ -79,7 +79,7 @@ static void lower_order(LLVMValueRef instruction) {
 // LLVM's own expansion, a - trunc(a / b) * b, is far from exact.
 static void lower_remainder(LLVMValueRef instruction) {
     LLVMTypeRef type = LLVMTypeOf(instruction);
-    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+    if (ir_is_vector(type))
         return;
     LLVMTypeRef wide = type == LLVMDoubleType() ? type : LLVMFloatType();
     ir_build_before(instruction);

@@ -8,7 +8,7 @@
 
 static unsigned lanes_of(LLVMValueRef value) {
     LLVMTypeRef type = LLVMTypeOf(value);
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 0;
+    return ir_is_vector(type) ? LLVMGetVectorSize(type) : 0;
 }
 
 // Each lane of its result comes from the same lane of its operands, and none can trap.

@@ -15,8 +15,7 @@ static bool is_integer(LLVMValueRef value) {
 
 static bool makes_truths(LLVMValueRef value, LLVMBasicBlockRef block) {
     return is_in(value, block) && LLVMIsABitCastInst(value) &&
-           is_integer(LLVMGetOperand(value, 0)) &&
-           LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind &&
+           is_integer(LLVMGetOperand(value, 0)) && ir_is_vector(LLVMTypeOf(value)) &&
            LLVMGetElementType(LLVMTypeOf(value)) == LLVMInt1Type();
 }
 

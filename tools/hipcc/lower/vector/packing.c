@@ -1,9 +1,5 @@
 #include "lower/vector/packing.h"
 
-static bool is_vector(LLVMValueRef value) {
-    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind;
-}
-
 static LLVMTypeRef integer_like(LLVMModuleRef module, LLVMTypeRef type) {
     return LLVMIntType((unsigned)LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(module), type));
 }
@@ -42,10 +38,13 @@ static LLVMValueRef unpack(LLVMModuleRef module, LLVMValueRef number, LLVMTypeRe
 void packing_spell_out(LLVMModuleRef module) {
     const list instructions = ir_module_instructions(module);
     EACH (LLVMValueRef, cast, &instructions) {
-        if (!LLVMIsABitCastInst(cast) || is_vector(cast) == is_vector(LLVMGetOperand(cast, 0)))
+        if (!LLVMIsABitCastInst(cast))
+            continue;
+        LLVMValueRef source = LLVMGetOperand(cast, 0);
+        LLVMTypeRef type = LLVMTypeOf(cast);
+        if (ir_is_vector(type) == ir_is_vector(LLVMTypeOf(source)))
             continue;
         ir_build_before(cast);
-        ir_replace(cast, (is_vector(cast) ? unpack : pack)(module, LLVMGetOperand(cast, 0),
-                                                           LLVMTypeOf(cast)));
+        ir_replace(cast, (ir_is_vector(type) ? unpack : pack)(module, source, type));
     }
 }

@@ -23,7 +23,7 @@ static void forward(const map *accesses, LLVMValueRef load) {
     LLVMValueRef vector = LLVMGetOperand(store, 0);
     const int64_t size = (int64_t)bundles_element_size(load);
     if (stored->root != read->root || size == 0 || (read->start - stored->start) % size != 0 ||
-        LLVMGetTypeKind(LLVMTypeOf(vector)) != LLVMVectorTypeKind ||
+        !ir_is_vector(LLVMTypeOf(vector)) ||
         LLVMGetElementType(LLVMTypeOf(vector)) != LLVMTypeOf(load))
         return;
     ir_build_before(load);

@@ -128,7 +128,7 @@ static LLVMValueRef parameter_base(const widener *self, LLVMValueRef parameter) 
 LLVMValueRef values_splat(const widener *self, LLVMValueRef scalar) {
     LLVMTypeRef type = values_wide_type(self, LLVMTypeOf(scalar));
     LLVMValueRef result = LLVMGetPoison(type);
-    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+    if (ir_is_vector(type))
         return values_shuffle(LLVMBuildInsertElement(builder, result, scalar, ir_i32(0), ""), NULL,
                               self->lanes, 0, 0);
     for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
