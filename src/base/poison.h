@@ -5,10 +5,12 @@
 #pragma once
 
 #include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
 #include <stdbool.h>
 
 #pragma weak __asan_poison_memory_region
 #pragma weak __asan_unpoison_memory_region
+#pragma weak __lsan_register_root_region
 
 #define RH_POISON_GRANULE 8
 
@@ -25,4 +27,10 @@ static inline void rh_poison(const void *base, size_t size) {
 static inline void rh_unpoison(const void *base, size_t size) {
     if (rh_poison_works())
         __asan_unpoison_memory_region(base, size);
+}
+
+// The search for leaks reads no mapping of ours, so it would miss the pointers that one holds.
+static inline void rh_show_to_leak_search(const void *base, size_t size) {
+    if (__lsan_register_root_region != NULL)
+        __lsan_register_root_region(base, size);
 }

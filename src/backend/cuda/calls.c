@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/pages.h"
+#include "base/poison.h"
 #include "base/tasks.h"
 #include "base/wait.h"
 #include "base/workers.h"
@@ -156,6 +157,7 @@ static rh_status map_pinned_page(int unit, void **out) {
 static rh_status add_gates(int unit) {
     void *page;
     RH_TRY(map_pinned_page(unit, &page));
+    rh_show_to_leak_search(page, RH_PAGE_BYTES);
     for (gate *added = page; added < (gate *)page + RH_PAGE_BYTES / sizeof(gate); added++) {
         *added = (gate){.polled_calls = RH_LIST_INIT(added->polled_calls), .poller.run = poll};
         rh_cuda_gate_release(added);
