@@ -390,6 +390,15 @@ LLVMValueRef ir_build_like(LLVMValueRef model, LLVMOpcode opcode, LLVMValueRef *
                       : LLVMBuildBinOp(builder, opcode, operands[0], operands[1], "");
 }
 
+LLVMValueRef ir_hide(LLVMValueRef value, char register_class) {
+    LLVMTypeRef type = LLVMTypeOf(value);
+    LLVMTypeRef signature = LLVMFunctionType(type, &type, 1, false);
+    const char constraints[] = {'=', register_class, ',', '0'};
+    LLVMValueRef nothing = LLVMGetInlineAsm(signature, IR_TEXT(""), constraints, sizeof constraints,
+                                            false, false, LLVMInlineAsmDialectATT, false);
+    return LLVMBuildCall2(builder, signature, nothing, &value, 1, "");
+}
+
 void ir_expect(LLVMValueRef branch) {
     LLVMValueRef weights[] = {LLVMMDString(IR_TEXT("branch_weights")), ir_i32(1000), ir_i32(1)};
     LLVMSetMetadata(branch, LLVMGetMDKindID(IR_TEXT("prof")),

@@ -99,10 +99,6 @@ static void lower_instructions(LLVMModuleRef module) {
                 build_fence();
         } else if (ir_address_of(instruction) != NULL) {
             lower_order(instruction);
-        } else if (LLVMIsAAllocaInst(instruction) &&
-                   !LLVMIsAConstant(LLVMGetOperand(instruction, 0))) {
-            // LLVM 19 writes 0 for any alignment up to the stack's own.
-            LLVMSetAlignment(instruction, (unsigned)rh_max(LLVMGetAlignment(instruction), 16));
         } else if (LLVMGetInstructionOpcode(instruction) == LLVMFRem) {
             lower_remainder(instruction);
         }
@@ -133,6 +129,24 @@ static void drop_fences(LLVMModuleRef module) {
     EACH (LLVMValueRef, instruction, &instructions)
         if (LLVMIsAFenceInst(instruction))
             LLVMInstructionEraseFromParent(instruction);
+}
+
+static void mend_alloca_calls(LLVMModuleRef module) {
+    const list instructions = ir_module_instructions(module);
+    EACH (LLVMValueRef, local, &instructions) {
+        if (!LLVMIsAAllocaInst(local))
+            continue;
+        LLVMValueRef count = LLVMGetOperand(local, 0);
+        if (LLVMIsAConstantInt(count)) {
+            if (LLVMGetInstructionParent(local) == LLVMGetEntryBasicBlock(ir_function_of(local)))
+                continue;
+            // The code generator would hoist it, and every round of a loop get the same memory.
+            ir_build_before(local);
+            LLVMSetOperand(local, 0, ir_hide(ir_i64(LLVMConstIntGetZExtValue(count)), 'l'));
+        }
+        // LLVM 19 writes 0 for any alignment up to the stack's own.
+        LLVMSetAlignment(local, (unsigned)rh_max(LLVMGetAlignment(local), 16));
+    }
 }
 
 // LLVM reads through a read-only restrict parameter by a cache that other threads' stores do not
@@ -201,6 +215,7 @@ const char *ptx_lower(const program *self) {
         target_adopt(machine, module);
         target_run_passes(machine, module, "always-inline,globaldce,function(sroa)");
     }
+    mend_alloca_calls(module);
     ptx_data_mend_values(module);
     // LLVM 19 remembers each function's annotations by its address, even once it is deleted. So a
     // kernel that was made anew could get another's launch bounds, or pass for no kernel.

@@ -1,8 +1,6 @@
 // Hides an operand of each union of masks that LLVM could compute in two ways.
 #include "lower/vector/masks.h"
 
-#include <string.h>
-
 #define MAX_DEPTH 6 // As far as LLVM looks.
 
 static bool is_in(LLVMValueRef value, LLVMBasicBlockRef block) {
@@ -50,14 +48,8 @@ static bool operands_have_both_forms(LLVMValueRef logic, unsigned depth) {
            has_both_forms(LLVMGetOperand(logic, 1), block, depth);
 }
 
-// Empty assembly, which leaves the value in its register.
 static LLVMValueRef hide(LLVMValueRef value) {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMTypeRef signature = LLVMFunctionType(type, &type, 1, false);
-    const char *registers = is_integer(value) ? "=r,0" : "=k,0";
-    LLVMValueRef nothing = LLVMGetInlineAsm(signature, IR_TEXT(""), registers, strlen(registers),
-                                            false, false, LLVMInlineAsmDialectATT, false);
-    return LLVMBuildCall2(builder, signature, nothing, &value, 1, "");
+    return ir_hide(value, is_integer(value) ? 'r' : 'k');
 }
 
 void masks_settle_unions(LLVMModuleRef module) {
