@@ -59,26 +59,26 @@ static exact exact_bessel_i(int order, exact x) {
 #define FUNCTIONS(X)                                                                              \
     X(acos, acos(x), acosl(x), 2, 2, 1)                                                           \
     X(acosh, acosh(x), acoshl(x), 4, 3, 20)                                                       \
-    X(asin, asin(x), asinl(x), 3, 2, 1)                                                           \
+    X(asin, asin(x), asinl(x), 2.4, 2.4, 1)                                                       \
     X(asinh, asinh(x), asinhl(x), 3, 3, 20)                                                       \
     X(atan, atan(x), atanl(x), 2, 2, 10)                                                          \
     X(atan2, atan2(x, y), atan2l(x, y), 3, 2, 10)                                                 \
     X(atanh, atanh(x), atanhl(x), 3, 2, 1)                                                        \
     X(cbrt, cbrt(x), cbrtl(x), 1, 1, 100)                                                         \
-    X(cos, cos(x), cosl(x), 1.2, 2, 40000)                                                        \
-    X(cosh, cosh(x), coshl(x), 2, 2, 90)                                                          \
-    X(cospi, BOTH(cospi, x), exact_sinpi(0.5L - fabsl(remainderl(x, 2))), 1, 2, 10)               \
-    X(i0, BOTH(cyl_bessel_i0, x), exact_bessel_i(0, x), 1, 12, 60)                                \
-    X(i1, BOTH(cyl_bessel_i1, x), exact_bessel_i(1, x), 1, 12, 60)                                \
+    X(cos, cos(x), cosl(x), 1.4, 1.4, 40000)                                                      \
+    X(cosh, cosh(x), coshl(x), 2, 1.4, 90)                                                        \
+    X(cospi, BOTH(cospi, x), exact_sinpi(0.5L - fabsl(remainderl(x, 2))), 1.4, 1.4, 10)           \
+    X(i0, BOTH(cyl_bessel_i0, x), exact_bessel_i(0, x), 6, 6, 30)                                 \
+    X(i1, BOTH(cyl_bessel_i1, x), exact_bessel_i(1, x), 6, 6, 30)                                 \
     X(erf, erf(x), erfl(x), 2, 2, 4.5)                                                            \
     X(erfc, erfc(x), erfcl(x), 4, 5, 10)                                                          \
-    X(erfcinv, BOTH(erfcinv, x), exact_erfcinv(x), 1, 6, 2)                                       \
-    X(erfcx, BOTH(erfcx, x), exact_erfcx(x), 1, 5, 30)                                            \
-    X(erfinv, BOTH(erfinv, x), exact_erfinv(x), 1, 5, 1)                                          \
-    X(exp, exp(x), expl(x), 2, 1, 110)                                                            \
-    X(exp10, BOTH(exp10, x), powl(10, x), 2, 2, 46)                                               \
-    X(exp2, exp2(x), exp2l(x), 2, 1, 152)                                                         \
-    X(expm1, expm1(x), expm1l(x), 1, 1, 10)                                                       \
+    X(erfcinv, BOTH(erfcinv, x), exact_erfcinv(x), 4, 4, 2)                                       \
+    X(erfcx, BOTH(erfcx, x), exact_erfcx(x), 4, 4, 30)                                            \
+    X(erfinv, BOTH(erfinv, x), exact_erfinv(x), 2.4, 4, 1)                                        \
+    X(exp, exp(x), expl(x), 2.4, 1, 110)                                                          \
+    X(exp10, BOTH(exp10, x), powl(10, x), 2.4, 1.4, 46)                                           \
+    X(exp2, exp2(x), exp2l(x), 2.4, 1, 152)                                                       \
+    X(expm1, expm1(x), expm1l(x), 1.4, 1.4, 10)                                                   \
     X(fdim, fdim(x, y), fdiml(x, y), 0.51, 0.51, 10)                                              \
     X(fmod, fmod(x, y), fmodl(x, y), 0, 0, 100)                                                   \
     X(hypot, hypot(x, y), hypotl(x, y), 3, 2, 10)                                                 \
@@ -86,28 +86,31 @@ static exact exact_bessel_i(int order, exact x) {
     X(j1, BOTH(j1, x), j1l(x), -1, -8, 40)                                                        \
     X(jn, BOTH(jn, 27, x), jnl(27, x), -1, -8, 60)                                                \
     X(ldexp, ldexp(x, -140), ldexpl(x, -140), 0.5, 0.5, 1000)                                     \
-    X(lgamma, lgamma(fabs(x)), lgammal(fabsl(x)), -6, -4, 30)                                     \
+    X(lgamma, lgamma(fabs(x)), lgammal(fabsl(x)), 6, 4.4, 12)                                     \
+    X(lgamma_reflected, lgamma(-fabs(x)), lgammal(-fabsl(x)), -16, -16, 30)                       \
     X(log, log(x), logl(x), 1, 1, 3)                                                              \
-    X(log10, log10(x), log10l(x), 2, 2, 3)                                                        \
-    X(log1p, log1p(x), log1pl(x), 1, 1, 3)                                                        \
-    X(log2, log2(x), log2l(x), 1.5, 1, 3)                                                         \
+    X(log10, log10(x), log10l(x), 1.4, 1.4, 3)                                                    \
+    X(log1p, log1p(x), log1pl(x), 1.4, 1.4, 3)                                                    \
+    X(log2, log2(x), log2l(x), 1.4, 1.4, 3)                                                       \
     X(logb, logb(x), logbl(x), 0, 0, 100)                                                         \
     X(norm3d, BOTH(norm3d, x, y, x), hypotl(hypotl(x, y), x), 1, 2, 10)                           \
-    X(normcdf, BOTH(normcdf, x), erfcl(-x / sqrtl(2)) / 2, 1, 5, 14)                              \
-    X(normcdfinv, BOTH(normcdfinv, x), -sqrtl(2) * exact_erfcinv(2 * x), 1, 8, 1)                 \
-    X(pow, pow(x, y), powl(x, y), 1, 2, 20)                                                       \
-    X(rcbrt, BOTH(rcbrt, x), 1 / cbrtl(x), 1, 1, 100)                                             \
+    X(normcdf, BOTH(normcdf, x), erfcl(-x / sqrtl(2)) / 2, 5, 5, 14)                              \
+    X(normcdfinv, BOTH(normcdfinv, x), -sqrtl(2) * exact_erfcinv(2 * x), 5, 5, 1)                 \
+    X(pow, pow(x, y), powl(x, y), 1.4, 1.4, 20)                                                   \
+    X(pow_200, pow(x, 200), powl(x, 200), 1.4, 1.4, 1.6)                                          \
+    X(pow_2000, pow(x, 2000), powl(x, 2000), 1.4, 1.4, 1.5)                                       \
+    X(rcbrt, BOTH(rcbrt, x), 1 / cbrtl(x), 1.4, 1.4, 100)                                         \
     X(remainder, remainder(x, y), remainderl(x, y), 0, 0, 100)                                    \
-    X(rhypot, BOTH(rhypot, x, y), 1 / hypotl(x, y), 1, 2, 10)                                     \
+    X(rhypot, BOTH(rhypot, x, y), 1 / hypotl(x, y), 1.5, 1.5, 10)                                 \
     X(round, round(x), roundl(x), 0, 0, 10)                                                       \
     X(rsqrt, BOTH(rsqrt, x), 1 / sqrtl(x), 2, 2, 100)                                             \
-    X(sin, sin(x), sinl(x), 1.2, 2, 40000)                                                        \
+    X(sin, sin(x), sinl(x), 1.4, 1.4, 40000)                                                      \
     X(sinh, sinh(x), sinhl(x), 3, 2, 90)                                                          \
-    X(sinpi, BOTH(sinpi, x), exact_sinpi(x), 1, 2, 10)                                            \
+    X(sinpi, BOTH(sinpi, x), exact_sinpi(x), 1.4, 1.4, 10)                                        \
     X(sqrt, sqrt(x), sqrtl(x), 0.51, 0.51, 100)                                                   \
     X(tan, tan(x), tanl(x), 4, 2, 100)                                                            \
-    X(tanh, tanh(x), tanhl(x), 2, 2, 3)                                                           \
-    X(tgamma, tgamma(x), tgammal(x), 5, 10, 36)                                                   \
+    X(tanh, tanh(x), tanhl(x), 2, 1.4, 3)                                                         \
+    X(tgamma, tgamma(x), tgammal(x), 5, 5, 44)                                                    \
     X(y0, BOTH(y0, x), y0l(x), -1, -8, 40)                                                        \
     X(y1, BOTH(y1, x), y1l(x), -1, -8, 40)                                                        \
     X(yn, BOTH(yn, 3, x), ynl(3, x), -1, -16, 40)
@@ -149,6 +152,9 @@ template <typename Real> static std::vector<Real> arguments_within(double range)
     for (const Real x : special)
         for (const Real y : special)
             pairs.insert(pairs.end(), {x, y, -x, y, x, -y, -x, -y});
+    // Beside multiples of pi / 2, where an angle's reduction cancels most.
+    for (const double angle : {355.0, 15151.901, 8782.3223, 0x1.f37c8ap+95, 0x1.6ac5b262ca1ffp+849})
+        pairs.insert(pairs.end(), {static_cast<Real>(angle), 1});
     std::mt19937_64 random(1);
     for (int i = 0; pairs.size() < 2 * samples; i++) {
         const double unit = static_cast<double>(static_cast<int64_t>(random())) * 0x1p-63;
@@ -210,6 +216,7 @@ RH_TEST(functions_with_two_results_or_signed_zeros_are_right) {
         FACT(ldexp(known.hide(0x1p-1074), 2097) == 0x1p1023 &&
              ldexp(known.hide(3.0), -1075) == 0x1p-1073);
         FACT(remquo(known.hide(-29.0), 3.0, &whole) == 1 && whole % 8 == -2);
+        FACT(remquo(known.hide(0x1p100F), 7.0F, &whole) == 2 && whole % 8 == 2);
         FACT(modf(known.hide(-2.5), &integer) == -0.5 && integer == -2);
         sincospif(known.hide(1.5F), &sine, &cosine);
         FACT(sine == -1 && cosine == 0 && ilogb(known.hide(0.3)) == -2);
@@ -217,8 +224,34 @@ RH_TEST(functions_with_two_results_or_signed_zeros_are_right) {
         FACT(signbit(sinf(zero)) && signbit(tanhf(zero)) && signbit(erff(zero)));
         FACT(signbit(sinpif(zero)) && signbit(erfinvf(zero)) && signbit(powf(zero, 3)));
         FACT(nextafter(zero, 1.0F) == 0x1p-149F && llround(known.hide(-2.5)) == -3);
+        FACT(tgamma(known.hide(6.0)) == 120 && tgammaf(known.hide(4.0F)) == 6);
+        FACT(lgamma(known.hide(2.0)) == 0 && log10(known.hide(1e15)) == 15);
+        FACT(cos(known.hide(0.0)) == 1 && j0(known.hide(0.0)) == 1 && erfcf(zero) == 1);
         FACT(std::pow(known.hide(-2.0F), 3) == -8 && std::sqrt(known.hide(49)) == 7);
     });
+}
+
+// Programs cast such powers to integers.
+template <typename Real> static void expect_exact_powers() {
+    const auto exact_ones = each_thread<int>(8, 128, [] __device__(int i) {
+        const Real base = i + 2;
+        Real wanted = 1;
+        bool right = true;
+        for (int power = 0; wanted * std::numeric_limits<Real>::epsilon() < 1; power++) {
+            right &= pow(base, static_cast<Real>(power)) == wanted;
+            right &= pow(-base, power) == (power % 2 == 0 ? wanted : -wanted);
+            wanted *= base;
+        }
+        const Real two_to_i = ldexp(static_cast<Real>(1), i % 120);
+        return right && (i > 200 || cbrt(base * base * base) == base) &&
+               exp2(static_cast<Real>(i % 120)) == two_to_i && log2(two_to_i) == i % 120;
+    });
+    EXPECT_EACH(exact_ones, 1);
+}
+
+RH_TEST(whole_powers_and_roots_are_exact) {
+    expect_exact_powers<float>();
+    expect_exact_powers<double>();
 }
 
 RH_TEST(fast_intrinsics_are_close) {

@@ -10,7 +10,7 @@
 
 // Both targets have instructions for these.
 // clang-format off
-#define __RH_NATIVE_UNARY(X) X(ceil) X(fabs) X(floor) X(nearbyint) X(rint) X(round) X(sqrt) X(trunc)
+#define __RH_NATIVE_UNARY(X) X(ceil) X(fabs) X(floor) X(nearbyint) X(rint) X(sqrt) X(trunc)
 #define __RH_NATIVE_BINARY(X) X(copysign) X(fmax) X(fmin)
 
 #define __RH_UNARY(name, from)                                             \
@@ -32,20 +32,22 @@ __RH_NATIVE_BINARY(__RH_BUILTIN_BINARY)
 
 namespace __rh {
 
-// The length of a vector, or its reciprocal. Scaling by the largest element avoids overflow.
+// The length of a vector, or its reciprocal. Scaling by the largest element avoids overflow,
+// which the squares of floats cannot bring to a double.
 template <typename _Real>
 __RH_DEVICE _Real length(int count, const _Real *values, bool reciprocal) {
-    double largest = 0;
+    _Real largest = 0;
     for (int i = 0; i < count; i++)
-        largest = __builtin_fmax(largest, __builtin_fabs(values[i]));
-    if (__builtin_isinf(largest))
-        return static_cast<_Real>(reciprocal ? 0 : largest);
-    const double scale = largest > 0x1p500 ? 0x1p-600 : largest < 0x1p-400 ? 0x1p600 : 1;
+        largest = __builtin_elementwise_max(largest, __builtin_elementwise_abs(values[i]));
+    const bool huge = sizeof largest == sizeof(double) && largest > 0x1p500;
+    const bool tiny = sizeof largest == sizeof(double) && largest < 0x1p-400;
+    const double scale = huge ? 0x1p-600 : tiny ? 0x1p600 : 1;
+    const double unscale = huge ? 0x1p600 : tiny ? 0x1p-600 : 1;
     double sum = 0;
     for (int i = 0; i < count; i++)
         sum = __builtin_fma(values[i] * scale, values[i] * scale, sum);
-    const double root = __builtin_sqrt(sum);
-    return static_cast<_Real>(reciprocal ? scale / root : root / scale);
+    const double result = reciprocal ? __rh_rsqrt(sum) * scale : __builtin_sqrt(sum) * unscale;
+    return __builtin_isinf(largest) ? (reciprocal ? 0 : largest) : static_cast<_Real>(result);
 }
 
 template <typename _Real, typename... Rest>
@@ -107,8 +109,7 @@ __RH_DEVICE _Real length_of(bool reciprocal, _Real first, Rest... rest) {
         return __rh_yn##f(order, x);                                                               \
     }                                                                                              \
     static __RH_DEVICE void sincos##f(Real x, Real *sine, Real *cosine) {                          \
-        *sine = sin##f(x);                                                                         \
-        *cosine = cos##f(x);                                                                       \
+        __rh_sincos##f(x, sine, cosine);                                                           \
     }                                                                                              \
     static __RH_DEVICE void sincospi##f(Real x, Real *sine, Real *cosine) {                        \
         *sine = sinpi##f(x);                                                                       \
@@ -119,9 +120,6 @@ __RH_DEVICE _Real length_of(bool reciprocal, _Real first, Rest... rest) {
     }                                                                                              \
     static __RH_DEVICE Real rnorm##f(int count, const Real *values) {                              \
         return __rh::length(count, values, true);                                                  \
-    }                                                                                              \
-    static __RH_DEVICE Real rhypot##f(Real x, Real y) {                                            \
-        return __rh::length_of(true, x, y);                                                        \
     }                                                                                              \
     static __RH_DEVICE Real norm3d##f(Real x, Real y, Real z) {                                    \
         return __rh::length_of(false, x, y, z);                                                    \
@@ -151,12 +149,13 @@ __RH_DEVICE _Real length_of(bool reciprocal, _Real first, Rest... rest) {
 __RH_OTHERS(double, )
 __RH_OTHERS(float, f)
 
-// The first powers are one rounding each, and `pow(x, 2)` is everywhere.
 static __RH_DEVICE double powi(double x, int power) {
-    return power == 2 ? x * x : power == 1 ? x : pow(x, static_cast<double>(power));
+    return power == 1 ? x : pow(x, static_cast<double>(power));
 }
 static __RH_DEVICE float powif(float x, int power) {
-    return static_cast<float>(power == 2 ? x * x : powi(x, power));
+    if (__builtin_expect(power < -(1 << 24) || power > 1 << 24, 0)) // No float holds it.
+        return static_cast<float>(powi(x, power));
+    return power == 1 ? x : powf(x, static_cast<float>(power));
 }
 static __RH_DEVICE _Float16 __ocml_pown_f16(_Float16 x, int power) {
     return static_cast<_Float16>(powif(x, power));

@@ -8,9 +8,9 @@
     X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cos) X(cosh) X(cospi)            \
     X(cyl_bessel_i0) X(cyl_bessel_i1) X(erf) X(erfc) X(erfcinv) X(erfcx) X(erfinv) X(exp)         \
     X(exp10) X(exp2) X(expm1) X(j0) X(j1) X(lgamma) X(log) X(log10) X(log1p) X(log2) X(logb)      \
-    X(normcdf) X(normcdfinv) X(rcbrt) X(rsqrt) X(sin) X(sinh) X(sinpi) X(tan) X(tanh) X(tgamma)   \
-    X(y0) X(y1)
-#define __RH_MATHS_BINARY(X) X(atan2) X(fmod) X(hypot) X(nextafter) X(pow) X(remainder)
+    X(normcdf) X(normcdfinv) X(rcbrt) X(round) X(rsqrt) X(sin) X(sinh) X(sinpi) X(tan) X(tanh)    \
+    X(tgamma) X(y0) X(y1)
+#define __RH_MATHS_BINARY(X) X(atan2) X(fmod) X(hypot) X(nextafter) X(pow) X(remainder) X(rhypot)
 // clang-format on
 
 typedef enum { __RH_DOWNWARD, __RH_UPWARD, __RH_TOWARD_ZERO } __rh_direction;
@@ -35,6 +35,7 @@ typedef enum { __RH_DOWNWARD, __RH_UPWARD, __RH_TOWARD_ZERO } __rh_direction;
     __RH_PURE Real __rh_yn##f(int, Real);                                  \
     __RH_LIBRARY Real __rh_frexp##f(Real, int *);                          \
     __RH_LIBRARY Real __rh_remquo##f(Real, Real, int *);                   \
+    __RH_LIBRARY void __rh_sincos##f(Real, Real *, Real *);                \
     __RH_PURE Real __rh_directed_fma##f(Real, Real, Real, __rh_direction); \
     __RH_PURE Real __rh_directed_divide##f(Real, Real, __rh_direction);    \
     __RH_PURE Real __rh_directed_sqrt##f(Real, __rh_direction);

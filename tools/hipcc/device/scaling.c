@@ -1,38 +1,50 @@
-// Scaling by powers of two and taking them out, for both targets: libclc's drops subnormals.
-#include "common.h"
-
-#define EXPONENT_BITS (UINT64_C(0x7FF) << 52)
+// Exponents, and steps from one real to the next.
+#include "real.h"
 
 static inline int32_t clamp(int32_t value, int32_t least, int32_t most) {
     return value < least ? least : value > most ? most : value;
 }
 
-static inline double two_to(int32_t power) {
-    return double_of_bits((uint64_t)(power + 1023) << 52);
-}
-
-// The first steps stop well short of the subnormals, so that only the last one rounds.
-double __rh_ldexp(double x, int power) {
-    for (int i = 0; i < 2; i++) {
-        const int32_t step = power > 1023 ? 1023 : power < -1022 ? -1022 + 53 : 0;
-        x *= two_to(step);
-        power -= step;
+real NAME(ldexp)(real x, int power) {
+    if (RARELY(power > BIAS || power <= -BIAS)) {
+        // The first steps stop well short of the subnormals, so that only the last one rounds.
+        for (int i = 0; i < 2; i++) {
+            const int32_t step = power > BIAS     ? BIAS
+                                 : power <= -BIAS ? FRACTION_BITS + 2 - BIAS
+                                                  : 0;
+            x *= two_to(step);
+            power -= step;
+        }
+        power = clamp(power, 1 - BIAS, BIAS);
     }
-    return x * two_to(clamp(power, -1022, 1023));
+    return x * two_to(power);
 }
 
-float __rh_ldexpf(float x, int power) {
-    return (float)((double)x * two_to(clamp(power, -300, 300)));
+real NAME(frexp)(real x, int *power) {
+    const bool tiny = size_of(x) < LEAST_NORMAL;
+    const real lifted = tiny ? x * two_to(FRACTION_BITS) : x;
+    const bool ordinary = is_positive_and_finite(size_of(x));
+    *power = ordinary ? exponent_of(size_of(lifted)) + (tiny ? 1 - FRACTION_BITS : 1) : 0;
+    return ordinary ? real_of((bits_of(lifted) & ~bits_of(INFINITE)) | bits_of(HALF)) : x;
 }
 
-double __rh_frexp(double x, int *power) {
-    const bool tiny = __builtin_fabs(x) < 0x1p-1022;
-    const uint64_t bits = bits_of_double(tiny ? x * 0x1p52 : x);
-    const bool ordinary = x != 0 && __builtin_isfinite(x);
-    *power = ordinary ? (int)((bits & EXPONENT_BITS) >> 52) - (tiny ? 1074 : 1022) : 0;
-    return ordinary ? double_of_bits((bits & ~EXPONENT_BITS) | bits_of_double(0.5)) : x;
+int NAME(ilogb)(real x) {
+    int power = 0;
+    NAME(frexp)(x, &power);
+    return is_positive_and_finite(size_of(x)) ? power - 1
+           : size_of(x) == INFINITE           ? INT32_MAX
+                                              : INT32_MIN;
 }
 
-float __rh_frexpf(float x, int *power) {
-    return (float)__rh_frexp((double)x, power);
+real NAME(logb)(real x) {
+    return is_positive_and_finite(size_of(x)) ? (real)NAME(ilogb)(x)
+           : x == 0                           ? -INFINITE
+                                              : size_of(x);
+}
+
+real NAME(nextafter)(real from, real to) {
+    const bool outward = (from < to) == (from > 0);
+    const real next = from == 0 ? with_sign_of(real_of(1), to)
+                                : real_of(outward ? bits_of(from) + 1 : bits_of(from) - 1);
+    return from != from || to != to ? from + to : from == to ? to : next;
 }

@@ -1,118 +1,82 @@
-// Sines and cosines, for both targets.
-#include "common.h"
+// Sines, cosines and tangents.
+#include "angle.h"
 
-// Up to here three floats, or three doubles, hold enough of pi / 2.
-#define LARGEST_PLAIN_FLOAT 0x1p15F
-#define LARGEST_PLAIN_DOUBLE 0x1p30
-
-// A whole number of right angles, of which only the low two bits count, and at most half of one.
-typedef struct {
-    uint32_t quadrant;
-    float rest;
-    float tail; // What rounding the rest lost.
-} angle;
-
-// Each piece of 2 / pi has 28 bits, so its product with a float is exact, and whole turns
-// can be dropped from it with no loss.
-static inline angle reduce_large(float x) {
-    const double pieces[] = {0x1.45f306cp-1,   0x1.c9c882ap-29, 0x1.4fe13a8p-59, 0x1.f47d4dp-86,
-                             0x1.bb81b6cp-113, 0x1.4acc9ep-143, 0x1.0e4107cp-170};
-    double quadrant = 0;
-    double rest = 0;
-#pragma unroll
-    for (size_t i = 0; i < sizeof pieces / sizeof *pieces; i++) {
-        const double product = (double)x * pieces[i];
-        rest += product - 4 * __builtin_rint(product * 0.25);
-        quadrant += __builtin_rint(rest);
-        rest -= __builtin_rint(rest);
-    }
-    rest *= PI / 2;
-    return (angle){bits_of_float((float)quadrant + ROUNDER), (float)rest,
-                   (float)(rest - (double)(float)rest)};
+static inline angle reduce(real x) {
+    if (EITHER(!RARELY(size_of(x) > LARGEST_PLAIN_ANGLE), false))
+        return reduce_plain_angle(x);
+    const wide_angle wide = __rh_reduce_angle((double)x);
+    const real rest = (real)wide.rest;
+    return (angle){{rest, EITHER((float)(wide.rest - (double)rest), wide.tail)}, wide.quadrant};
 }
 
-static inline angle reduce(float x) {
-    if (__builtin_expect(__builtin_fabsf(x) > LARGEST_PLAIN_FLOAT, 0))
-        return reduce_large(x);
-    const float shifted = x * (float)(2 / PI) + ROUNDER;
-    const float whole = shifted - ROUNDER;
-    const float rough = __builtin_fmaf(whole, -0x1.921fb6p+0F, x);
-    const float rest = __builtin_fmaf(whole, 0x1.777a5cp-25F, rough);
-    const float lost = __builtin_fmaf(whole, 0x1.777a5cp-25F, rough - rest);
-    return (angle){bits_of_float(shifted), rest, __builtin_fmaf(whole, 0x1.ee59dap-50F, lost)};
+// Of pi * x. The reduction is exact.
+static inline angle reduce_half_turns(real x) {
+    // A real that is too large to round so is even.
+    const real within_range = RARELY(size_of(x) > (real)0x1p20) ? x - 2 * truncated(x * HALF) : x;
+    const whole quadrants = nearest_to(within_range, 2);
+    const real rest = within_range - quadrants.value * HALF;
+    return (angle){scaled_pair(rest, (pair){PI, PI_TAIL}), (uint32_t)quadrants.integer};
 }
 
-static inline float sine_of(angle reduced, uint32_t more_quadrants) {
+static inline real sine_of(angle reduced, uint32_t more_quadrants) {
     const uint32_t quadrant = reduced.quadrant + more_quadrants;
-    const float r = reduced.rest;
-    const float square = r * r;
-    const float odd =
-        POLYNOMIAL(square, 1.0F / 362880, -1.0F / 5040, 1.0F / 120, -1.0F / 6) * square;
-    const float even =
-        POLYNOMIAL(square, -1.0F / 3628800, 1.0F / 40320, -1.0F / 720, 1.0F / 24, -0.5F);
-    const float value =
-        quadrant & 1 ? (even * r - reduced.tail) * r + 1 : (odd * r + reduced.tail) + r;
-    return float_of_bits(bits_of_float(value) ^ (quadrant & 2) << 30);
+    const real r = reduced.rest.head;
+    const real tail = reduced.rest.tail;
+    const real square = r * r;
+    // (sin(r) - r) / r^3 and (cos(r) - 1) / r^2, to pi / 4
+    const real odd =
+        POLYNOMIAL(square, (-0.00019516995F, 0.008332184F, -0.16666655F),
+                   (1.5894951887913944e-10, -2.5050727262607093e-08, 2.755731350160554e-06,
+                    -0.0001984126982928101, 0.008333333333321787, -0.1666666666666663));
+    const real even =
+        POLYNOMIAL(square, (2.4431802e-05F, -0.0013887307F, 0.041666646F, -0.5F),
+                   (-1.1358401067270775e-11, 2.087569998103691e-09, -2.7557314187319947e-07,
+                    2.480158728893531e-05, -0.0013888888888873292, 0.041666666666666595, -0.5));
+    const real value = quadrant & 1 ? (even * r - tail) * r + 1 : (odd * square * r + tail) + r;
+    return real_of(bits_of(value) ^ (real_bits)((quadrant & 2) << 30) << LOW_BITS);
 }
 
-float __rh_sinf(float x) {
-    const float sine = sine_of(reduce(x), 0);
-    return x == 0 ? x : sine;
+static inline real odd_at_zero(real x, real value) {
+    return x == 0 ? x : value;
 }
 
-float __rh_cosf(float x) {
+real NAME(sin)(real x) {
+    return odd_at_zero(x, sine_of(reduce(x), 0));
+}
+
+real NAME(cos)(real x) {
     return sine_of(reduce(x), 1);
 }
 
-static inline double double_sine_of(uint32_t quadrant, double r) {
-    const double square = r * r;
-    const double odd =
-        POLYNOMIAL(square, 1.0 / 355687428096000, -1.0 / 1307674368000, 1.0 / 6227020800,
-                   -1.0 / 39916800, 1.0 / 362880, -1.0 / 5040, 1.0 / 120, -1.0 / 6);
-    const double cosine =
-        POLYNOMIAL(square, 1.0 / 20922789888000, -1.0 / 87178291200, 1.0 / 479001600,
-                   -1.0 / 3628800, 1.0 / 40320, -1.0 / 720, 1.0 / 24, -0.5, 1);
-    const double value = quadrant & 1 ? cosine : odd * square * r + r;
-    return quadrant & 2 ? 0 - value : value;
+void NAME(sincos)(real x, real *sine, real *cosine) {
+    const angle reduced = reduce(x);
+    *sine = odd_at_zero(x, sine_of(reduced, 0));
+    *cosine = sine_of(reduced, 1);
 }
 
-static inline double wave(double x, bool cosine) {
-    if (__builtin_expect(__builtin_fabs(x) > LARGEST_PLAIN_DOUBLE, 0))
-        return __rh_wave_of_large(x, cosine);
-    const double shifted = x * (2 / PI) + DOUBLE_ROUNDER;
-    const double whole = shifted - DOUBLE_ROUNDER;
-    double rest = __builtin_fma(whole, -0x1.921fb54442d18p+0, x);
-    rest = __builtin_fma(whole, -0x1.1a62633145c07p-54, rest);
-    rest = __builtin_fma(whole, 0x1.f1976b7ed8fbcp-110, rest);
-    return double_sine_of((uint32_t)bits_of_double(shifted) + cosine, rest);
+real NAME(sinpi)(real x) {
+    const real sine = sine_of(reduce_half_turns(x), 0);
+    return sine == 0 ? with_sign_of(sine, x) : sine;
 }
 
-double __rh_sin(double x) {
-    const double sine = wave(x, false);
-    return x == 0 ? x : sine;
+real NAME(cospi)(real x) {
+    return sine_of(reduce_half_turns(x), 1) + 0; // Its zeros are all positive.
 }
 
-double __rh_cos(double x) {
-    return wave(x, true);
+real NAME(tan)(real x) {
+    const angle reduced = reduce(x);
+    const real r = reduced.rest.head;
+    const real square = r * r;
+    // (tan(r) - r) / r^3, to pi / 4
+    const real curve = POLYNOMIAL(
+        square, (0.009506512F, 0.0029171333F, 0.02455547F, 0.053376425F, 0.13339218F, 0.3333314F),
+        (2.1423790229321356e-05, -4.721212124347533e-05, 9.378796939938176e-05,
+         -3.1114240057688545e-05, 0.00013988807180506055, 0.0002207428805178471,
+         0.0005956217615371553, 0.001454625066458844, 0.0035923110475467417, 0.008863216718445626,
+         0.021869489783414294, 0.05396825391935752, 0.13333333333429995, 0.33333333333332665));
+    const real tail = reduced.rest.tail * square + reduced.rest.tail;
+    const pair tangent = exact_sum(r, curve * square * r + tail);
+    const real inverse = NAME(plain_reciprocal)(-tangent.head);
+    const real miss = inverse * tangent.tail + fused(inverse, tangent.head, 1);
+    return reduced.quadrant & 1 ? inverse * miss + inverse : odd_at_zero(x, tangent.head);
 }
-
-// sin(pi * x + quadrants * pi / 2). The reduction is exact.
-static double sine_of_half_turns(double x, uint32_t quadrants) {
-    const double within_turn = x - 2 * __builtin_rint(x * 0.5);
-    const double shifted = 2 * within_turn + DOUBLE_ROUNDER;
-    const double rest = within_turn - (shifted - DOUBLE_ROUNDER) / 2;
-    const double radians = __builtin_fma(rest, PI, rest * 1.2246467991473532e-16);
-    return double_sine_of((uint32_t)bits_of_double(shifted) + quadrants, radians);
-}
-
-double __rh_sinpi(double x) {
-    const double sine = sine_of_half_turns(x, 0);
-    return sine == 0 ? __builtin_copysign(0, x) : sine;
-}
-
-double __rh_cospi(double x) {
-    return sine_of_half_turns(x, 1);
-}
-
-THROUGH_DOUBLE(sinpi)
-THROUGH_DOUBLE(cospi)

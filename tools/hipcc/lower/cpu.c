@@ -66,6 +66,7 @@ void cpu_prepare(const program *self, LLVMTargetMachineRef machine) {
     target_adopt(machine, self->module);
     lower_variables(self);
     lower_instructions(self->module);
+    library_redirect_maths(self->module);
     EACH_FUNCTION (function, self->module) {
         if (text_among(ir_name(function), "llvm.trap " ABSENT_VIRTUALS))
             ir_redirect(function, "__rh_trap");

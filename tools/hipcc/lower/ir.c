@@ -336,17 +336,21 @@ static LLVMValueRef function_being_built(void) {
     return LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder));
 }
 
-LLVMValueRef ir_call(const char *name, LLVMTypeRef result, LLVMValueRef *arguments) {
+static LLVMTypeRef signature_of(LLVMTypeRef result, LLVMValueRef *arguments) {
     const unsigned count = count_until_null(arguments);
     LLVMTypeRef *types = NEW(LLVMTypeRef, count);
     for (unsigned i = 0; i < count; i++)
         types[i] = LLVMTypeOf(arguments[i]);
-    LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+    return LLVMFunctionType(result, types, count, false);
+}
+
+LLVMValueRef ir_call(const char *name, LLVMTypeRef result, LLVMValueRef *arguments) {
+    LLVMTypeRef type = signature_of(result, arguments);
     LLVMModuleRef module = LLVMGetGlobalParent(function_being_built());
     LLVMValueRef function = LLVMGetNamedFunction(module, name);
     if (function == NULL)
         function = LLVMAddFunction(module, name, type);
-    return LLVMBuildCall2(builder, type, function, arguments, count, "");
+    return LLVMBuildCall2(builder, type, function, arguments, count_until_null(arguments), "");
 }
 
 static LLVMValueRef call_by_id(unsigned id, LLVMTypeRef *overloads, LLVMValueRef *arguments) {
@@ -390,13 +394,16 @@ LLVMValueRef ir_build_like(LLVMValueRef model, LLVMOpcode opcode, LLVMValueRef *
                       : LLVMBuildBinOp(builder, opcode, operands[0], operands[1], "");
 }
 
-LLVMValueRef ir_hide(LLVMValueRef value, char register_class) {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMTypeRef signature = LLVMFunctionType(type, &type, 1, false);
-    const char constraints[] = {'=', register_class, ',', '0'};
-    LLVMValueRef nothing = LLVMGetInlineAsm(signature, IR_TEXT(""), constraints, sizeof constraints,
-                                            false, false, LLVMInlineAsmDialectATT, false);
-    return LLVMBuildCall2(builder, signature, nothing, &value, 1, "");
+LLVMValueRef ir_assembly(const char *text, const char *constraints, LLVMValueRef *operands) {
+    LLVMTypeRef signature = signature_of(LLVMTypeOf(operands[0]), operands);
+    LLVMValueRef code =
+        LLVMGetInlineAsm(signature, text, strlen(text), constraints, strlen(constraints), false,
+                         false, LLVMInlineAsmDialectATT, false);
+    return LLVMBuildCall2(builder, signature, code, operands, count_until_null(operands), "");
+}
+
+LLVMValueRef ir_hide(LLVMValueRef value, const char *constraints) {
+    return ir_assembly("", constraints, (LLVMValueRef[]){value, NULL});
 }
 
 void ir_expect(LLVMValueRef branch) {

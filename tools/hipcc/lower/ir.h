@@ -135,9 +135,11 @@ LLVMValueRef ir_offset(LLVMValueRef pointer, uint64_t bytes);
 LLVMValueRef ir_local(LLVMTypeRef type);
 // An address, a cast or arithmetic like the model, but with none of its promises.
 LLVMValueRef ir_build_like(LLVMValueRef model, LLVMOpcode opcode, LLVMValueRef *operands);
-// The same value, through empty assembly that LLVM cannot see into. It stays in a register of this
-// class, as a constraint names it.
-LLVMValueRef ir_hide(LLVMValueRef value, char register_class);
+// Inline assembly with no side effect, whose result has the type of its first operand.
+// `operands` ends with NULL.
+LLVMValueRef ir_assembly(const char *text, const char *constraints, LLVMValueRef *operands);
+// The same value, through empty assembly that LLVM cannot see into.
+LLVMValueRef ir_hide(LLVMValueRef value, const char *constraints);
 // Says that a branch nearly always goes its first way.
 void ir_expect(LLVMValueRef branch);
 // LLVM assumes that a call cannot touch what a restrict pointer points to, but it knows that a

@@ -89,3 +89,11 @@ const char *library_maths_name(LLVMValueRef function) {
     name = text_format(PREFIX "%s", name);
     return library_defines(LIBRARY_PTX_MATHS, name) ? name : NULL;
 }
+
+void library_redirect_maths(LLVMModuleRef module) {
+    EACH_FUNCTION (function, module) {
+        const char *name = library_maths_name(function);
+        if (name != NULL)
+            ir_redirect(function, name);
+    }
+}

@@ -18,5 +18,7 @@ bool library_defines(const char *library, const char *function);
 // The maths library's name for one of libm's functions or of LLVM's, where NVIDIA has no
 // instruction for it. NULL for any other function.
 const char *library_maths_name(LLVMValueRef function);
+// Turns calls of such functions into calls of the library's.
+void library_redirect_maths(LLVMModuleRef module);
 // Whether the name is that of such a function of LLVM's, for halves, vectors or another odd type.
 bool library_lacks_type(const char *name);

@@ -107,10 +107,7 @@ static void lower_instructions(LLVMModuleRef module) {
 
 static void lower_declarations(LLVMModuleRef module) {
     EACH_FUNCTION (function, module) {
-        const char *maths = library_maths_name(function);
-        if (maths != NULL) {
-            ir_redirect(function, maths);
-        } else if (text_among(ir_name(function), ABSENT_VIRTUALS)) {
+        if (text_among(ir_name(function), ABSENT_VIRTUALS)) {
             ir_redirect(function, "__rh_trap");
         } else if (text_starts(ir_name(function), "__ubsan_handle_")) {
             // Only the CPU reports. A check that was to end the program still ends the kernel.
@@ -131,6 +128,22 @@ static void drop_fences(LLVMModuleRef module) {
             LLVMInstructionEraseFromParent(instruction);
 }
 
+// LLVM 19 spends three instructions on each, where PTX has one.
+static void use_copysign(LLVMModuleRef module) {
+    const list instructions = ir_module_instructions(module);
+    EACH (LLVMValueRef, call, &instructions) {
+        if (!text_among(ir_callee_name(call), "llvm.copysign.f32 llvm.copysign.f64"))
+            continue;
+        const bool single = LLVMTypeOf(call) == LLVMFloatType();
+        ir_build_before(call);
+        ir_replace(
+            call,
+            ir_assembly(single ? "copysign.f32 $0, $2, $1;" : "copysign.f64 $0, $2, $1;",
+                        single ? "=f,f,f" : "=d,d,d",
+                        (LLVMValueRef[]){LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), NULL}));
+    }
+}
+
 static void mend_alloca_calls(LLVMModuleRef module) {
     const list instructions = ir_module_instructions(module);
     EACH (LLVMValueRef, local, &instructions) {
@@ -142,7 +155,7 @@ static void mend_alloca_calls(LLVMModuleRef module) {
                 continue;
             // The code generator would hoist it, and every round of a loop get the same memory.
             ir_build_before(local);
-            LLVMSetOperand(local, 0, ir_hide(ir_i64(LLVMConstIntGetZExtValue(count)), 'l'));
+            LLVMSetOperand(local, 0, ir_hide(ir_i64(LLVMConstIntGetZExtValue(count)), "=l,0"));
         }
         // LLVM 19 writes 0 for any alignment up to the stack's own.
         LLVMSetAlignment(local, (unsigned)rh_max(LLVMGetAlignment(local), 16));
@@ -193,9 +206,9 @@ const char *ptx_lower(const program *self) {
     lower_indices(machine, module);
     lower_instructions(module);
     lower_declarations(module);
-    const list own_constants = ptx_data_constants(module);
+    ptx_data_fit_constants(module);
+    library_redirect_maths(module);
     library_link(module, LIBRARY_PTX_MATHS);
-    ptx_data_fit_constants(module, &own_constants);
     library_link(module, LIBRARY_PTX);
     target_adopt(machine, module);
     warps_prepare(module);
@@ -215,6 +228,7 @@ const char *ptx_lower(const program *self) {
         target_adopt(machine, module);
         target_run_passes(machine, module, "always-inline,globaldce,function(sroa)");
     }
+    use_copysign(module);
     mend_alloca_calls(module);
     ptx_data_mend_values(module);
     // LLVM 19 remembers each function's annotations by its address, even once it is deleted. So a

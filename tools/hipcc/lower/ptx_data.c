@@ -1,8 +1,6 @@
 #include "lower/ptx_data.h"
 
 #define BANK_BYTES (64 * RH_KIB)
-// What a program's own constants leave free, at the least.
-#define SPARE_BYTES (16 * RH_KIB)
 
 static void remake(LLVMValueRef old, LLVMValueRef value, unsigned space) {
     LLVMValueRef made =
@@ -18,31 +16,19 @@ static void remake(LLVMValueRef old, LLVMValueRef value, unsigned space) {
     ir_set_name(made, name);
 }
 
-list ptx_data_constants(LLVMModuleRef module) {
-    list constants = {0};
-    EACH_VARIABLE (global, module)
-        if (ir_space(global) == SPACE_CONSTANT && !LLVMIsDeclaration(global))
-            list_add(&constants, global);
-    return constants;
-}
-
 // With the most padding that it can need.
 static uint64_t room_for(LLVMModuleRef module, LLVMValueRef constant) {
     const uint64_t size = rh_round_up(ir_size(module, LLVMGlobalGetValueType(constant)), 16);
     return size + rh_max(LLVMGetAlignment(constant), 16) - 16;
 }
 
-static uint64_t room_for_all(LLVMModuleRef module, const list *constants) {
-    uint64_t sum = 0;
-    EACH (LLVMValueRef, constant, constants)
-        sum += room_for(module, constant);
-    return sum;
-}
-
-void ptx_data_fit_constants(LLVMModuleRef module, const list *own) {
-    const list all = ptx_data_constants(module);
-    uint64_t used = rh_max(room_for_all(module, &all) - room_for_all(module, own), SPARE_BYTES);
-    EACH (LLVMValueRef, constant, own) {
+void ptx_data_fit_constants(LLVMModuleRef module) {
+    list constants = {0};
+    EACH_VARIABLE (global, module)
+        if (ir_space(global) == SPACE_CONSTANT && !LLVMIsDeclaration(global))
+            list_add(&constants, global);
+    uint64_t used = 0;
+    EACH (LLVMValueRef, constant, &constants) {
         if (used + room_for(module, constant) <= BANK_BYTES)
             used += room_for(module, constant);
         else

@@ -37,8 +37,7 @@ static LLVMValueRef build_elementwise(widener *self, LLVMValueRef call) {
 LLVMValueRef calls_vector(widener *self, LLVMValueRef call) {
     if (text_among(ir_callee_name(call), elementwise))
         return build_elementwise(self, call);
-    LLVMValueRef result = maths_vector(self, call);
-    return result != NULL ? result : serial_run(self, call, NULL);
+    return serial_run(self, call, NULL);
 }
 
 static LLVMValueRef permute(widener *self, LLVMValueRef values, LLVMValueRef lanes) {

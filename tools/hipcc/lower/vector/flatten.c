@@ -120,7 +120,7 @@ static void inline_everything(const program *self, LLVMTargetMachineRef machine,
         map_add(&kept, function);
     EACH_FUNCTION (function, self->module) {
         if (LLVMIsDeclaration(function) || map_has(&kept, function) ||
-            text_among(ir_name(function), GROUP_CALLS))
+            text_among(ir_name(function), KEPT_CALLS))
             continue;
         ir_force_inline(function);
         const list calls = ir_calls(self->module, ir_name(function));

@@ -8,6 +8,8 @@ enum { FLAT_BLOCK, FLAT_PARAMS, FLAT_X, FLAT_Y, FLAT_Z, FLAT_LANE, FLAT_PARAMETE
 
 // Clocks and sleeps, which one call does for a whole group.
 #define GROUP_CALLS "__rh_wall_clock __rh_sleep llvm.readcyclecounter"
+// The calls that remain in a flat function: those, and the maths library's long and rare paths.
+#define KEPT_CALLS GROUP_CALLS " __rare_*"
 
 // A kernel's flat functions. It has none if it is recursive, takes a function's address, or would
 // grow too large.

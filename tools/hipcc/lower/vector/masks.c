@@ -49,7 +49,7 @@ static bool operands_have_both_forms(LLVMValueRef logic, unsigned depth) {
 }
 
 static LLVMValueRef hide(LLVMValueRef value) {
-    return ir_hide(value, is_integer(value) ? 'r' : 'k');
+    return ir_hide(value, is_integer(value) ? "=r,0" : "=k,0");
 }
 
 void masks_settle_unions(LLVMModuleRef module) {

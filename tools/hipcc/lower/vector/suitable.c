@@ -60,7 +60,7 @@ const char *suitable_objection(LLVMValueRef flat) {
             return "it may wait in a loop for another thread";
         if (*ir_callee_name(instruction) != '\0' &&
             !LLVMIsDeclaration(LLVMGetCalledValue(instruction)) &&
-            !text_among(ir_callee_name(instruction), GROUP_CALLS))
+            !text_among(ir_callee_name(instruction), KEPT_CALLS))
             return "it calls a function that cannot be inlined";
         if (!LLVMIsAAllocaInst(instruction))
             continue;
