@@ -1,12 +1,28 @@
 // The device's <math.h>, with HIP's additions. Clang's own headers build the C++ overloads on it.
 #pragma once
 
+#include <hip/detail/fast_maths.h>
 #include <hip/detail/maths_library.h>
 #include <hip/detail/qualifiers.h>
 
 #include <cmath>
 #include <cstdlib>
 #include <stdlib.h>
+
+// Clang defines this for -ffast-math.
+#if defined(__CLANG_GPU_APPROX_TRANSCENDENTALS__)
+#define __rh_cosf __cosf
+#define __rh_exp10f __exp10f
+#define __rh_exp2f __exp2f
+#define __rh_expf __expf
+#define __rh_log10f __log10f
+#define __rh_log2f __log2f
+#define __rh_logf __logf
+#define __rh_sincosf __sincosf
+#define __rh_sinf __sinf
+#define __rh_tanf __tanf
+#define __rh_powf __rh::fast_power
+#endif
 
 // Both targets have instructions for these.
 // clang-format off

@@ -11,7 +11,7 @@ typedef struct {
 } wide_angle;
 
 // Up to here three reals hold enough of pi / 2.
-#define LARGEST_PLAIN_ANGLE EITHER(0x1p15F, 0x1p30)
+#define LARGEST_PLAIN_ANGLE EITHER(0x1.8p16F, 0x1p30)
 
 typedef struct {
     pair rest;

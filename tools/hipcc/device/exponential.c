@@ -29,8 +29,16 @@ float __rh_exp2f(float x) {
 
 #else
 
+// It is common enough for a shorter series than the shared one.
 double __rh_exp(double x) {
-    return times_exponential(1, alone(x));
+    const whole power = nearest_to(x, LOG2_E);
+    const double r = (x - power.value * LN_2) - power.value * LN_2_TAIL;
+    // (e^r - 1 - r) / r^2, to ln(2) / 2 either way
+    const double curve =
+        HORNER(r, 2.5007243865602816e-08, 2.7630451520773904e-07, 2.7557563319808405e-06,
+               2.4801492463441566e-05, 0.00019841269532887816, 0.001388888894433082,
+               0.008333333333482016, 0.041666666666527, 0.16666666666666433, 0.5000000000000011);
+    return put_together((curve * r + 1) * r + 1, power.integer, x, 1);
 }
 
 double __rh_exp10(double x) {
@@ -109,5 +117,6 @@ real NAME(tanh)(real x) {
                     -0.008863221303384222, 0.02186948760059267, -0.05396825393241279,
                     0.13333333333264735, -0.33333333333332876));
     const real near = curve * square * size + size;
-    return with_sign_of(size < TANH_SERIES_BELOW ? near : 1 - tanh_shortfall(size), x);
+    const real far = 1 - tanh_shortfall(size);
+    return with_sign_of(size < TANH_SERIES_BELOW ? near : far, x);
 }

@@ -50,15 +50,19 @@ static inline pair alone(real x) {
     return (pair){x, -(real)0};
 }
 
+// value * 2^power, where that is e^x times a factor with this sign.
+static inline real put_together(real value, int32_t power, real x, real sign) {
+    if (RARELY(!(size_of(x) < EITHER(87, 708)))) {
+        if (size_of(x) > EITHER(150, 1200))
+            return sign * (x > 0 ? INFINITE : 0);
+        const int32_t half = power >> 1;
+        return value * two_to(half) * two_to(power - half);
+    }
+    return value * two_to(power);
+}
+
 // factor * e^x, which may be in range though e^x is not.
 static inline real times_exponential(real factor, pair x) {
     const exponential parts = split_exponential(x);
-    const real value = factor * growth_of(parts) + factor;
-    if (RARELY(!(size_of(x.head) < EITHER(87, 708)))) {
-        if (size_of(x.head) > EITHER(150, 1200))
-            return factor * (x.head > 0 ? INFINITE : 0);
-        const int32_t half = parts.power >> 1;
-        return value * two_to(half) * two_to(parts.power - half);
-    }
-    return value * two_to(parts.power);
+    return put_together(factor * growth_of(parts) + factor, parts.power, x.head, factor);
 }

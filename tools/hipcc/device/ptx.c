@@ -4,6 +4,8 @@
 #define PTX(name) EITHER(__nvvm_##name##_f, __nvvm_##name##_d)
 
 real NAME(plain_reciprocal)(real x) {
+    if (__builtin_constant_p(x)) // As in pow(10, y). LLVM does not fold the instruction.
+        return 1 / x;
     const real guess = PTX(rcp_approx_ftz)(x);
 #if defined(SINGLE)
     return guess;

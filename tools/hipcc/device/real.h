@@ -51,8 +51,8 @@ static inline real fused(real a, real b, real c) {
 }
 
 // Each target has these. They are a ULP out at most, if all operands and results are normal.
-real NAME(plain_reciprocal)(real x);
-real NAME(plain_quotient)(real dividend, real divisor);
+__attribute__((const)) real NAME(plain_reciprocal)(real x);
+__attribute__((const)) real NAME(plain_quotient)(real dividend, real divisor);
 
 // The coefficients for each type, in brackets and highest power first. Each list is a Chebyshev
 // fit, for the least error in the result, of the function and range that its comment gives.

@@ -32,7 +32,10 @@ static inline real sine_of(angle reduced, uint32_t more_quadrants) {
         POLYNOMIAL(square, (2.4431802e-05F, -0.0013887307F, 0.041666646F, -0.5F),
                    (-1.1358401067270775e-11, 2.087569998103691e-09, -2.7557314187319947e-07,
                     2.480158728893531e-05, -0.0013888888888873292, 0.041666666666666595, -0.5));
-    const real value = quadrant & 1 ? (even * r - tail) * r + 1 : (odd * square * r + tail) + r;
+    // Neighbouring threads need both, so a branch would only add to the work.
+    const real sine = (odd * square * r + tail) + r;
+    const real cosine = (even * r - tail) * r + 1;
+    const real value = quadrant & 1 ? cosine : sine;
     return real_of(bits_of(value) ^ (real_bits)((quadrant & 2) << 30) << LOW_BITS);
 }
 
