@@ -40,6 +40,25 @@ RH_TEST(arithmetic_atomics_lose_no_update) {
     expect_arithmetic<double>();
 }
 
+template <typename T> static void expect_extrema() {
+    const device_array<T> cells({-2, -2, NAN, 5, 5, NAN});
+    T *const cell = cells.get();
+    const auto replaced = each_thread<T>(1, 1, [=] __device__(int) {
+        atomicMax(&cell[2], T(-7));
+        atomicMin(&cell[5], T(7));
+        return atomicMax(&cell[0], T(-3)) + 10 * atomicMax(&cell[1], T(NAN)) +
+               100 * atomicMin(&cell[3], T(-1)) + 1000 * atomicMin(&cell[4], T(NAN));
+    });
+    EXPECT_EACH(replaced, 5478);
+    const int wanted[] = {-2, -2, -7, -1, 5, 7};
+    EXPECT_EACH(cells.read(), wanted[i]);
+}
+
+RH_TEST(atomic_extrema_of_reals_return_the_old_value_and_pass_over_nans) {
+    expect_extrema<float>();
+    expect_extrema<double>();
+}
+
 RH_TEST(bitwise_and_wrapping_atomics_lose_no_update) {
     const device_array<unsigned> cells({~0U, 0, 0, 0, 0});
     unsigned *const cell = cells.get();

@@ -196,6 +196,24 @@ uint32_t __rh_atomic_dec(uint32_t *address, uint32_t limit) {
     return __nvvm_atom_dec_gen_ui(address, limit);
 }
 
+#define DEFINE_EXTREMUM(name, Real)                                                         \
+    Real __rh_atomic_##name(Real address[], Real value) {                                   \
+        Real seen;                                                                          \
+        __atomic_load(address, &seen, __ATOMIC_RELAXED);                                    \
+        for (;;) {                                                                          \
+            Real wanted = __builtin_##name(seen, value);                                    \
+            if (wanted == seen || value != value ||                                         \
+                __atomic_compare_exchange(address, &seen, &wanted, false, __ATOMIC_RELAXED, \
+                                          __ATOMIC_RELAXED))                                \
+                return seen;                                                                \
+        }                                                                                   \
+    }
+
+DEFINE_EXTREMUM(fmax, double)
+DEFINE_EXTREMUM(fmaxf, float)
+DEFINE_EXTREMUM(fmin, double)
+DEFINE_EXTREMUM(fminf, float)
+
 uint64_t __rh_clock(void) {
     return __nvvm_read_ptx_sreg_clock64();
 }

@@ -17,5 +17,3 @@ void cpu_call_kernel(const kernel *entry, LLVMValueRef params);
 
 // Links the maths, the primitives, and a route's own library unless that is NULL.
 void cpu_link(const program *self, LLVMTargetMachineRef machine, const char *route_library);
-// A GPU's shared addresses have 32 bits, so there `row[threadIdx.x - 1]` comes before `row[0]`.
-void cpu_wrap_shared_indices(LLVMModuleRef module, bool (*is_shared)(LLVMValueRef address));

@@ -1,6 +1,8 @@
 // Finds a function's loops, and puts its blocks in program order.
 #include "lower/order.h"
 
+#include <string.h>
+
 typedef struct node {
     ordered_block result;
     size_t finish;     // When the depth-first search left it; 0 until then.
@@ -149,4 +151,35 @@ size_t order_outermost(const block_order *order, size_t position) {
             return header;
     }
     return position;
+}
+
+static LLVMValueRef back_edge_of(const block_order *order, size_t header) {
+    return LLVMGetBasicBlockTerminator(order_at(order, order_at(order, header)->loop_end)->block);
+}
+
+bool order_has_unroll_pragma(const block_order *order, size_t header) {
+    LLVMValueRef loop =
+        LLVMGetMetadata(back_edge_of(order, header), LLVMGetMDKindID(IR_TEXT("llvm.loop")));
+    for (unsigned i = 1; loop != NULL && i < LLVMGetMDNodeNumOperands(loop); i++) {
+        LLVMValueRef advice = LLVMGetOperand(loop, i);
+        unsigned length = 0;
+        const char *name = LLVMGetMDNodeNumOperands(advice) > 0
+                               ? LLVMGetMDString(LLVMGetOperand(advice, 0), &length)
+                               : NULL;
+        if (name != NULL &&
+            text_starts(text_format("%.*s", (int)length, name), "llvm.loop.unroll."))
+            return true;
+    }
+    return false;
+}
+
+void order_advise(const block_order *order, size_t header, const char *advice) {
+    LLVMContextRef context = LLVMGetGlobalContext();
+    LLVMMetadataRef wish = LLVMMDStringInContext2(context, advice, strlen(advice));
+    // A loop's node starts with itself.
+    LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(context, NULL, 0),
+                               LLVMMDNodeInContext2(context, &wish, 1)};
+    LLVMValueRef loop = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, parts, 2));
+    LLVMSetMetadata(back_edge_of(order, header), LLVMGetMDKindID(IR_TEXT("llvm.loop")), loop);
+    LLVMMetadataReplaceAllUsesWith(parts[0], LLVMValueAsMetadata(loop));
 }

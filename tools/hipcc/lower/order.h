@@ -29,3 +29,6 @@ list order_loop_instructions(const block_order *order, const ordered_block *head
 list order_predecessors(LLVMBasicBlockRef block);
 // The header of the outermost loop around a position, or else that position.
 size_t order_outermost(const block_order *order, size_t position);
+// Replaces what LLVM is told about the loop with this header, as a pragma would.
+void order_advise(const block_order *order, size_t header, const char *advice);
+bool order_has_unroll_pragma(const block_order *order, size_t header);

@@ -7,10 +7,13 @@
 #include "lower/grid_param.h"
 #include "lower/large_shared.h"
 #include "lower/library.h"
+#include "lower/ptx_choice.h"
 #include "lower/ptx_data.h"
+#include "lower/ptx_hints.h"
 #include "lower/system_scope.h"
 #include "lower/target.h"
 #include "lower/warps.h"
+#include "lower/wrap.h"
 
 #include <string.h>
 
@@ -90,6 +93,22 @@ static void lower_remainder(LLVMValueRef instruction) {
     ir_replace(instruction, LLVMBuildFPCast(builder, remainder, type, ""));
 }
 
+// LLVM's own loop exchanges even where nothing would change, which is nearly always.
+static void lower_extremum(LLVMValueRef update) {
+    const LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(update);
+    LLVMTypeRef type = LLVMTypeOf(update);
+    if ((operation != LLVMAtomicRMWBinOpFMax && operation != LLVMAtomicRMWBinOpFMin) ||
+        (type != LLVMFloatType() && type != LLVMDoubleType()))
+        return;
+    ir_build_before(update);
+    LLVMValueRef address =
+        LLVMBuildPointerCast(builder, ir_address_of(update), ir_pointer_type(), "");
+    const char *name =
+        text_format("__rh_atomic_%s%s", operation == LLVMAtomicRMWBinOpFMax ? "fmax" : "fmin",
+                    type == LLVMFloatType() ? "f" : "");
+    ir_replace(update, IR_CALL(name, type, address, LLVMGetOperand(update, 1)));
+}
+
 static void lower_instructions(LLVMModuleRef module) {
     const list instructions = ir_module_instructions(module);
     EACH (LLVMValueRef, instruction, &instructions) {
@@ -99,6 +118,8 @@ static void lower_instructions(LLVMModuleRef module) {
                 build_fence();
         } else if (ir_address_of(instruction) != NULL) {
             lower_order(instruction);
+            if (LLVMIsAAtomicRMWInst(instruction))
+                lower_extremum(instruction);
         } else if (LLVMGetInstructionOpcode(instruction) == LLVMFRem) {
             lower_remainder(instruction);
         }
@@ -126,40 +147,6 @@ static void drop_fences(LLVMModuleRef module) {
     EACH (LLVMValueRef, instruction, &instructions)
         if (LLVMIsAFenceInst(instruction))
             LLVMInstructionEraseFromParent(instruction);
-}
-
-// LLVM 19 spends three instructions on each, where PTX has one.
-static void use_copysign(LLVMModuleRef module) {
-    const list instructions = ir_module_instructions(module);
-    EACH (LLVMValueRef, call, &instructions) {
-        if (!text_among(ir_callee_name(call), "llvm.copysign.f32 llvm.copysign.f64"))
-            continue;
-        const bool single = LLVMTypeOf(call) == LLVMFloatType();
-        ir_build_before(call);
-        ir_replace(
-            call,
-            ir_assembly(single ? "copysign.f32 $0, $2, $1;" : "copysign.f64 $0, $2, $1;",
-                        single ? "=f,f,f" : "=d,d,d",
-                        (LLVMValueRef[]){LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), NULL}));
-    }
-}
-
-static void mend_alloca_calls(LLVMModuleRef module) {
-    const list instructions = ir_module_instructions(module);
-    EACH (LLVMValueRef, local, &instructions) {
-        if (!LLVMIsAAllocaInst(local))
-            continue;
-        LLVMValueRef count = LLVMGetOperand(local, 0);
-        if (LLVMIsAConstantInt(count)) {
-            if (LLVMGetInstructionParent(local) == LLVMGetEntryBasicBlock(ir_function_of(local)))
-                continue;
-            // The code generator would hoist it, and every round of a loop get the same memory.
-            ir_build_before(local);
-            LLVMSetOperand(local, 0, ir_hide(ir_i64(LLVMConstIntGetZExtValue(count)), "=l,0"));
-        }
-        // LLVM 19 writes 0 for any alignment up to the stack's own.
-        LLVMSetAlignment(local, (unsigned)rh_max(LLVMGetAlignment(local), 16));
-    }
 }
 
 // LLVM reads through a read-only restrict parameter by a cache that other threads' stores do not
@@ -195,6 +182,15 @@ static void give_ptx_names(const program *self) {
         ir_set_name(global, ((rh_variable_info *)map_get(&self->listed, global))->ptx_name);
 }
 
+static bool is_shared(LLVMValueRef address) {
+    return ir_space(ir_base_of(address)) == SPACE_SHARED;
+}
+
+static void add_library(LLVMTargetMachineRef machine, LLVMModuleRef module, const char *library) {
+    library_link(module, library);
+    target_adopt(machine, module);
+}
+
 const char *ptx_lower(const program *self) {
     LLVMModuleRef module = self->module;
     const bool optimise = self->options->optimise_ptx;
@@ -208,10 +204,16 @@ const char *ptx_lower(const program *self) {
     lower_declarations(module);
     ptx_data_fit_constants(module);
     library_redirect_maths(module);
-    library_link(module, LIBRARY_PTX_MATHS);
-    library_link(module, LIBRARY_PTX);
-    target_adopt(machine, module);
+    add_library(machine, module, LIBRARY_PTX);
     warps_prepare(module);
+    if (optimise) {
+        // The maths comes in later. While it is calls, loops are short enough to unroll.
+        target_run_passes(machine, module, "thinlto-pre-link<O2>");
+        ptx_hints_give(self, machine);
+    } else {
+        wrap_shared_indices(module, is_shared);
+    }
+    add_library(machine, module, LIBRARY_PTX_MATHS);
     target_run_passes(machine, module, optimise ? "default<O3>" : least_passes);
     drop_fences(module);
     alignment_infer_in_dynamic_bytes(module);
@@ -224,12 +226,10 @@ const char *ptx_lower(const program *self) {
     }
     const bool has_joins = warps_name_lanes(machine, module);
     if (copies_widen(module) || has_joins) {
-        library_link(module, LIBRARY_PTX);
-        target_adopt(machine, module);
+        add_library(machine, module, LIBRARY_PTX);
         target_run_passes(machine, module, "always-inline,globaldce,function(sroa)");
     }
-    use_copysign(module);
-    mend_alloca_calls(module);
+    ptx_choice_make(module);
     ptx_data_mend_values(module);
     // LLVM 19 remembers each function's annotations by its address, even once it is deleted. So a
     // kernel that was made anew could get another's launch bounds, or pass for no kernel.

@@ -8,6 +8,7 @@
 #include "lower/library.h"
 #include "lower/sites.h"
 #include "lower/watch.h"
+#include "lower/wrap.h"
 
 static LLVMValueRef build_entry(const program *self, const kernel *entry) {
     LLVMTypeRef parameters[] = {ir_pointer_type(), ir_pointer_type()};
@@ -39,7 +40,7 @@ void threads_write_object(const program *self, bool has_vectors, const char *pat
         watch_prepare(module);
     if (options->optimise_cpu) // Before inlining makes many copies of each function.
         target_run_passes(machine, module, CPU_FIRST_PASSES);
-    cpu_wrap_shared_indices(module, is_shared);
+    wrap_shared_indices(module, is_shared);
     sites_mark(self);
     list entries = {0};
     EACH (const kernel *, each, &self->kernels)

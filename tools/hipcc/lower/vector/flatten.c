@@ -7,6 +7,7 @@
 #include "lower/vector/halves.h"
 #include "lower/vector/packing.h"
 #include "lower/vector/sized.h"
+#include "lower/wrap.h"
 
 // Past this many instructions, vector code takes longer to compile than it is likely to save.
 #define MAX_FLAT_SIZE 40000
@@ -190,17 +191,6 @@ static void supply_indices(LLVMValueRef function, bool spans_rows) {
     }
 }
 
-static void forbid_unrolling(LLVMValueRef back_edge) {
-    LLVMContextRef context = LLVMGetGlobalContext();
-    LLVMMetadataRef wish = LLVMMDStringInContext2(context, IR_TEXT("llvm.loop.unroll.disable"));
-    // A loop's node starts with itself.
-    LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(context, NULL, 0),
-                               LLVMMDNodeInContext2(context, &wish, 1)};
-    LLVMValueRef loop = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, parts, 2));
-    LLVMSetMetadata(back_edge, LLVMGetMDKindID(IR_TEXT("llvm.loop")), loop);
-    LLVMMetadataReplaceAllUsesWith(parts[0], LLVMValueAsMetadata(loop));
-}
-
 // Each copy of a barrier would need a loop over the groups, and would gain nothing by it, unless
 // unrolling can put a local array into registers.
 static void keep_barrier_loops(LLVMValueRef function) {
@@ -209,8 +199,7 @@ static void keep_barrier_loops(LLVMValueRef function) {
     const block_order order = order_blocks(function);
     EACH (const ordered_block *, place, &order.blocks.values)
         if (place->loop != NO_LOOP && ir_block_calls(place->block, "__rh_barrier"))
-            forbid_unrolling(LLVMGetBasicBlockTerminator(
-                order_at(&order, order_at(&order, place->loop)->loop_end)->block));
+            order_advise(&order, place->loop, "llvm.loop.unroll.disable");
 }
 
 typedef struct {
@@ -254,7 +243,7 @@ list flatten_functions(const flat_forms *forms) {
 
 static void optimise(const program *self, LLVMTargetMachineRef machine, flat_forms *forms) {
     target_run_passes(machine, self->module, "function(lower-expect,sroa)");
-    cpu_wrap_shared_indices(self->module, flatten_is_shared);
+    wrap_shared_indices(self->module, flatten_is_shared);
     target_run_passes(machine, self->module, before_unrolling);
     for (size_t i = 0; i < self->kernels.count; i++) {
         const list functions = flatten_functions(&forms[i]);
