@@ -173,12 +173,16 @@ bool order_has_unroll_pragma(const block_order *order, size_t header) {
     return false;
 }
 
-void order_advise(const block_order *order, size_t header, const char *advice) {
+void order_unroll(const block_order *order, size_t header, unsigned copies) {
     LLVMContextRef context = LLVMGetGlobalContext();
-    LLVMMetadataRef wish = LLVMMDStringInContext2(context, advice, strlen(advice));
+    const char *name = copies == UNROLL_FULLY ? "llvm.loop.unroll.full"
+                       : copies == 1          ? "llvm.loop.unroll.disable"
+                                              : "llvm.loop.unroll.count";
+    LLVMMetadataRef wish[] = {LLVMMDStringInContext2(context, name, strlen(name)),
+                              LLVMValueAsMetadata(ir_i32(copies))};
     // A loop's node starts with itself.
     LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(context, NULL, 0),
-                               LLVMMDNodeInContext2(context, &wish, 1)};
+                               LLVMMDNodeInContext2(context, wish, copies > 1 ? 2 : 1)};
     LLVMValueRef loop = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, parts, 2));
     LLVMSetMetadata(back_edge_of(order, header), LLVMGetMDKindID(IR_TEXT("llvm.loop")), loop);
     LLVMMetadataReplaceAllUsesWith(parts[0], LLVMValueAsMetadata(loop));

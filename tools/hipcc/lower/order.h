@@ -29,6 +29,8 @@ list order_loop_instructions(const block_order *order, const ordered_block *head
 list order_predecessors(LLVMBasicBlockRef block);
 // The header of the outermost loop around a position, or else that position.
 size_t order_outermost(const block_order *order, size_t position);
-// Replaces what LLVM is told about the loop with this header, as a pragma would.
-void order_advise(const block_order *order, size_t header, const char *advice);
+
+// As `#pragma unroll` would, for the loop with this header. One copy forbids unrolling.
+#define UNROLL_FULLY 0
+void order_unroll(const block_order *order, size_t header, unsigned copies);
 bool order_has_unroll_pragma(const block_order *order, size_t header);

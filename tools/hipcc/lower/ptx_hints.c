@@ -7,6 +7,9 @@
 // In instructions. Past that, the copies of a loop's body take more registers than they save.
 #define MAX_UNROLLED_SIZE 2000
 #define MATHS_CALL_SIZE 40
+// A loop that is longer hides a load's wait by itself. The count is nvcc's.
+#define MAX_STRIDING_SIZE 40
+#define STRIDING_COPIES 4
 
 // The code generator knows that too, but by then a store through one has kept shared memory from
 // staying in registers, and the other way round.
@@ -75,7 +78,7 @@ static void unroll_for(LLVMValueRef array, const block_order *order, const list 
         list_add(&loops, (void *)header);
     }
     EACH (const ordered_block *, header, &loops)
-        order_advise(order, header->position, "llvm.loop.unroll.full");
+        order_unroll(order, header->position, UNROLL_FULLY);
 }
 
 static bool may_fit_registers(LLVMValueRef local) {
@@ -84,18 +87,54 @@ static bool may_fit_registers(LLVMValueRef local) {
            ir_size(LLVMGetGlobalParent(ir_function_of(local)), type) <= MAX_PROMOTED_BYTES;
 }
 
-static void unroll_for_arrays(LLVMValueRef function) {
-    const block_order order = order_blocks(function);
+static void unroll_for_arrays(LLVMValueRef function, const block_order *order) {
     const list instructions = ir_instructions(function);
     EACH_IN_BLOCK (each, LLVMGetEntryBasicBlock(function))
         if (LLVMIsAAllocaInst(each) && may_fit_registers(each))
-            unroll_for(each, &order, &instructions);
+            unroll_for(each, order, &instructions);
+}
+
+// Whether a loop of one block ends on a counter that cannot wrap, and whose step is no constant.
+static bool strides(const block_order *order, const ordered_block *loop) {
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(loop->block);
+    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
+        !LLVMIsAICmpInst(LLVMGetCondition(branch)))
+        return false;
+    LLVMValueRef next = LLVMGetOperand(LLVMGetCondition(branch), 0);
+    if (LLVMGetInstructionOpcode(next) != LLVMAdd || !(LLVMGetNSW(next) || LLVMGetNUW(next)))
+        return false;
+    LLVMValueRef step =
+        LLVMGetOperand(next, order_is_before(order, LLVMGetOperand(next, 1), loop->position));
+    return !LLVMIsAConstant(step) && order_is_before(order, step, loop->position);
+}
+
+// Where only loads come between them, the loads of several rounds can be under way at once.
+static bool only_loads(LLVMBasicBlockRef block) {
+    bool loads = false;
+    EACH_IN_BLOCK (each, block) {
+        if (ir_address_of(each) != NULL ? !LLVMIsALoadInst(each) || ir_is_watched(each)
+                                        : LLVMIsACallInst(each) && !ir_touches_no_memory(each))
+            return false;
+        loads |= LLVMIsALoadInst(each) != NULL;
+    }
+    return loads;
+}
+
+// LLVM leaves such a loop alone, since it takes a division to count the rounds.
+static void unroll_striding_loops(const block_order *order) {
+    EACH (const ordered_block *, loop, &order->blocks.values)
+        if (loop->loop_end == loop->position && strides(order, loop) && only_loads(loop->block) &&
+            loop_size(order, loop) <= MAX_STRIDING_SIZE &&
+            !order_has_unroll_pragma(order, loop->position))
+            order_unroll(order, loop->position, STRIDING_COPIES);
 }
 
 void ptx_hints_give(const program *self, LLVMTargetMachineRef machine) {
     EACH (const kernel *, each, &self->kernels) {
         mark_parameters_global(each->function);
-        unroll_for_arrays(each->function);
+        const block_order order = order_blocks(each->function);
+        unroll_for_arrays(each->function, &order);
+        unroll_striding_loops(&order);
     }
     target_run_passes(machine, self->module, "function(infer-address-spaces)");
 }

@@ -199,7 +199,7 @@ static void keep_barrier_loops(LLVMValueRef function) {
     const block_order order = order_blocks(function);
     EACH (const ordered_block *, place, &order.blocks.values)
         if (place->loop != NO_LOOP && ir_block_calls(place->block, "__rh_barrier"))
-            order_advise(&order, place->loop, "llvm.loop.unroll.disable");
+            order_unroll(&order, place->loop, 1);
 }
 
 typedef struct {
