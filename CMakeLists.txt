@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.25)
 set(CMAKE_C_COMPILER clang-19 CACHE STRING "C compiler")
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of a release build")
-project(rosehip VERSION 0.2.2 LANGUAGES C)
+project(rosehip VERSION 0.2.3 LANGUAGES C)
 
 include(cmake/Project.cmake)
 

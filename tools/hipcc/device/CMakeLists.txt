@@ -21,17 +21,17 @@ function(add_maths_library target)
             list(APPEND pieces ${piece})
         endforeach()
     endforeach()
-    # The target's own file joins unoptimised, so that its __builtin_constant_p sees the kernel.
-    set(own ${pieces})
-    list(FILTER own INCLUDE REGEX "-${target}[.]bc$")
-    list(FILTER pieces EXCLUDE REGEX "-${target}[.]bc$")
+    # ptx.c joins unoptimised, so that its __builtin_constant_p sees the kernel.
+    set(late ${pieces})
+    list(FILTER late INCLUDE REGEX "-ptx[.]bc$")
+    list(FILTER pieces EXCLUDE REGEX "-ptx[.]bc$")
     set(joined ${CMAKE_CURRENT_BINARY_DIR}/${target}.bc)
-    add_custom_command(OUTPUT ${folder}/maths-${target}.bc DEPENDS ${pieces} ${own}
+    add_custom_command(OUTPUT ${folder}/maths-${target}.bc DEPENDS ${pieces} ${late}
         COMMAND ${llvm_bindir}/llvm-link ${pieces} -o ${joined}
         # hipcc vectorises whole kernels, so the library stays scalar.
         COMMAND ${llvm_bindir}/opt -O2 --vectorize-loops=false --vectorize-slp=false ${joined}
             -o ${joined}
-        COMMAND ${llvm_bindir}/llvm-link ${joined} ${own} -o ${folder}/maths-${target}.bc)
+        COMMAND ${llvm_bindir}/llvm-link ${joined} ${late} -o ${folder}/maths-${target}.bc)
 endfunction()
 
 add_maths_library(cpu --target=x86_64-linux-gnu -fPIC)

@@ -25,7 +25,7 @@ static const char ignored[] =
     "-fcuda-flush-denormals-to-zero -fhip-fp32-correctly-rounded-divide-sqrt "
     "-fno-hip-fp32-correctly-rounded-divide-sqrt --gpu-max-threads-per-block=* -fgpu-sanitize "
     "-fno-gpu-sanitize -fgpu-inline-threshold=* -parallel-jobs=* --cuda-host-only "
-    "--offload-host-only -fgpu-approx-transcendentals -foffload-lto* -fno-offload-lto "
+    "--offload-host-only -foffload-lto* -fno-offload-lto "
     // Link-time optimisation needs bitcode objects, and these have to be ordinary ones.
     "-flto -flto=*";
 
