@@ -45,8 +45,10 @@ template <typename Real, typename Call> __global__ void add_up(Real *sums, Real 
     Real x = Real(0.02) + 12 * place;
     Real y = Real(1.3) + 5 * place + Real(1e-4) * static_cast<Real>(blockIdx.x);
     Real sum = 0;
-    for (int i = 0; i < calls; i++, unit += step, x += step, y += step)
+    for (int i = 0; i < calls; i++) {
         sum += Call()(unit, x, y);
+        unit += step, x += step, y += step;
+    }
     sums[blockIdx.x * threads + threadIdx.x] = sum;
 }
 

@@ -22,19 +22,19 @@ static int rounding_mode(__rh_direction direction) {
 }
 
 // The volatile copies hold the operation between the two changes of mode.
-#define DIRECTED(name, parameters, operation)              \
-    __attribute__((noinline)) real NAME(name) parameters { \
-        const int before = fegetround();                   \
-        volatile real held = x;                            \
-        fesetround(rounding_mode(direction));              \
-        held = operation;                                  \
-        fesetround(before);                                \
-        return held;                                       \
+#define DIRECTED(name, operation, ...)                                                 \
+    __attribute__((noinline)) real NAME(name)(__VA_ARGS__, __rh_direction direction) { \
+        const int before = fegetround();                                               \
+        volatile real held = x;                                                        \
+        fesetround(rounding_mode(direction));                                          \
+        held = operation;                                                              \
+        fesetround(before);                                                            \
+        return held;                                                                   \
     }
 
-DIRECTED(directed_fma, (real x, real y, real z, __rh_direction direction), fused(held, y, z))
-DIRECTED(directed_divide, (real x, real y, __rh_direction direction), held / y)
-DIRECTED(directed_sqrt, (real x, __rh_direction direction), square_root(held))
+DIRECTED(directed_fma, fused(held, y, z), real x, real y, real z)
+DIRECTED(directed_divide, held / y, real x, real y)
+DIRECTED(directed_sqrt, square_root(held), real x)
 
 #if defined(SINGLE)
 

@@ -53,10 +53,10 @@ static inline pair alone(real x) {
 // value * 2^power, where that is e^x times a factor with this sign.
 static inline real put_together(real value, int32_t power, real x, real sign) {
     if (RARELY(!(size_of(x) < EITHER(87, 708)))) {
-        if (size_of(x) > EITHER(150, 1200))
-            return sign * (x > 0 ? INFINITE : 0);
         const int32_t half = power >> 1;
-        return value * two_to(half) * two_to(power - half);
+        const real extreme = value * two_to(half) * two_to(power - half);
+        const real beyond = sign * (x > 0 ? INFINITE : 0);
+        return size_of(x) > EITHER(150, 1200) ? beyond : extreme;
     }
     return value * two_to(power);
 }

@@ -29,10 +29,14 @@ typedef struct {
 static inline small_gamma split_gamma(real x) {
     real steps = 1;
     real t = x - 1; // It stays exact, since the logarithm is zero where t is 0 or 1.
-    for (; x < HALF; x++)
-        steps *= t = x;
-    for (; x >= 2 + HALF; t = x - 1)
+    while (x < HALF) {
+        steps *= x;
+        t = x++;
+    }
+    while (x >= 2 + HALF) {
         steps *= --x;
+        t = x - 1;
+    }
     // (1 / gamma(1 + t) - 1) / (t (1 - t)), for t from -0.5 to 1.5
     const real curve =
         POLYNOMIAL(t - HALF,

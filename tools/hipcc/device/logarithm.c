@@ -92,15 +92,17 @@ real NAME(atanh)(real x) {
 }
 
 // x^y, given what it would be for |x| if that and y were finite and not zero.
+// It has no branches, which would slow the compiling of a kernel with many powers.
 static inline real special_power(real x, real y, real ordinary) {
     const real size = size_of(x);
+    const real limit = (size > 1) == (y > 0) ? INFINITE : 0;
+    const real edge = __builtin_isunordered(x, y) ? NOT_A_NUMBER : limit;
+    const real plain = is_positive_and_finite(size) ? ordinary : edge;
+    const real magnitude = size == 1 || y == 0 ? 1 : plain;
     const bool integral = truncated(y) == y;
-    const bool odd = integral && truncated(y * HALF) != y * HALF;
-    const real edge = y != y || x != x ? x + y : (size > 1) == (y > 0) ? INFINITE : 0;
-    const real magnitude = size == 1 || y == 0 ? 1 : is_positive_and_finite(size) ? ordinary : edge;
-    if (is_positive_and_finite(-x) && !integral)
-        return NOT_A_NUMBER;
-    return odd ? with_sign_of(magnitude, x) : magnitude;
+    const bool odd = integral & (truncated(y * HALF) != y * HALF);
+    const real result = with_sign_of(magnitude, odd ? x : 1);
+    return (is_positive_and_finite(-x) & !integral) ? NOT_A_NUMBER : result;
 }
 
 real NAME(pow)(real x, real y) {

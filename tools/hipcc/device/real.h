@@ -108,7 +108,7 @@ static inline real two_to(int32_t power) {
 }
 
 static inline bool is_positive_and_finite(real x) {
-    return x > 0 && x < INFINITE;
+    return (x > 0) & (x < INFINITE);
 }
 
 // Unlike fmin, this keeps a NaN.
