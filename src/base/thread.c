@@ -13,6 +13,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xmmintrin.h>
 
 typedef struct {
     const char *name;
@@ -32,6 +33,8 @@ static void *enter(void *argument) {
     const thread_start start = *(thread_start *)argument;
     free(argument);
     prctl(PR_SET_NAME, start.name);
+    // Kernels run here, and a GPU takes no notice of the host's rounding, flushing or traps.
+    _mm_setcsr(_MM_MASK_MASK);
     void *result = start.main(start.argument);
     ending[endings++ % RH_COUNT(ending)] = gettid();
     own_threads--;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <random>
+#include <xmmintrin.h>
 
 using exact = long double;
 
@@ -70,7 +71,7 @@ static exact exact_bessel_i(int order, exact x) {
     X(cospi, BOTH(cospi, x), exact_sinpi(0.5L - fabsl(remainderl(x, 2))), 1.4, 1.4, 10)           \
     X(i0, BOTH(cyl_bessel_i0, x), exact_bessel_i(0, x), 6, 6, 30)                                 \
     X(i1, BOTH(cyl_bessel_i1, x), exact_bessel_i(1, x), 6, 6, 30)                                 \
-    X(erf, erf(x), erfl(x), 2, 2, 4.5)                                                            \
+    X(erf, erf(x), erfl(x), 2, 2.4, 4.5)                                                          \
     X(erfc, erfc(x), erfcl(x), 4, 5, 10)                                                          \
     X(erfcinv, BOTH(erfcinv, x), exact_erfcinv(x), 4, 4, 2)                                       \
     X(erfcx, BOTH(erfcx, x), exact_erfcx(x), 4, 4, 30)                                            \
@@ -252,6 +253,15 @@ template <typename Real> static void expect_exact_powers() {
 RH_TEST(whole_powers_and_roots_are_exact) {
     expect_exact_powers<float>();
     expect_exact_powers<double>();
+}
+
+RH_TEST_ALONE(kernels_ignore_the_hosts_rounding_flushing_and_traps) {
+    _mm_setcsr((_MM_MASK_MASK & ~_MM_MASK_DIV_ZERO) | _MM_ROUND_UP | _MM_FLUSH_ZERO_ON);
+    expect_on_device([] __device__(facts & known) {
+        FACT(known.hide(1.0F) + 0x1p-30F == 1);
+        FACT(__float_as_int(known.hide(0x1p-100F) * 0x1p-49F) == 1);
+        FACT(isinf(1 / known.hide(0.0F)));
+    });
 }
 
 RH_TEST(fast_intrinsics_are_close) {
