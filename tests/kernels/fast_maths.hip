@@ -26,3 +26,11 @@ RH_TEST(fast_maths_is_close_and_takes_negative_bases) {
     });
     EXPECT_EACH(close, 1);
 }
+
+RH_TEST(fast_maths_leaves_chosen_roundings_and_powers_of_zero_right) {
+    expect_on_device([] __device__(facts & known) {
+        FACT(__fdiv_rn(known.hide(3e38F), known.hide(3e38F)) == 1);
+        FACT(__fsqrt_rn(known.hide(0x1p-140F)) == 0x1p-70F);
+        FACT(powf(0, known.hide(3.0F)) == 0 && powf(known.hide(0.0F), 3) == 0);
+    });
+}

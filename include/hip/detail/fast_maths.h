@@ -20,15 +20,3 @@ static __RH_DEVICE void __sincosf(float x, float *sine, float *cosine) {
     *cosine = __cosf(x);
 }
 // clang-format on
-
-namespace __rh {
-
-// Unlike NVIDIA's, AMD's takes negative bases even so.
-static __RH_DEVICE float fast_power(float x, float y) {
-    if (y == 2)
-        return x * x;
-    const float size = y == 0 ? 1 : __exp2f(y * __log2f(__builtin_fabsf(x)));
-    return x < 0 && __builtin_truncf(y / 2) != y / 2 ? -size : size;
-}
-
-} // namespace __rh

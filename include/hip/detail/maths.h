@@ -21,7 +21,7 @@
 #define __rh_sincosf __sincosf
 #define __rh_sinf __sinf
 #define __rh_tanf __tanf
-#define __rh_powf __rh::fast_power
+#define __rh_powf __rh_fast_powf
 #endif
 
 // Both targets have instructions for these.
@@ -80,6 +80,9 @@ __RH_DEVICE _Real length_of(bool reciprocal, _Real first, Rest... rest) {
     }                                                                                              \
     static __RH_DEVICE Real fdim##f(Real x, Real y) {                                              \
         return x <= y ? 0 : x - y;                                                                 \
+    }                                                                                              \
+    static __RH_DEVICE Real pow##f(Real x, Real y) {                                               \
+        return y == 2 ? x * x : __rh_pow##f(x, y);                                                 \
     }                                                                                              \
     static __RH_DEVICE Real nan##f(const char *) {                                                 \
         return __builtin_nan##f("");                                                               \

@@ -10,7 +10,7 @@
     X(exp10) X(exp2) X(expm1) X(j0) X(j1) X(lgamma) X(log) X(log10) X(log1p) X(log2) X(logb)      \
     X(normcdf) X(normcdfinv) X(rcbrt) X(round) X(rsqrt) X(sin) X(sinh) X(sinpi) X(tan) X(tanh)    \
     X(tgamma) X(y0) X(y1)
-#define __RH_MATHS_BINARY(X) X(atan2) X(fmod) X(hypot) X(nextafter) X(pow) X(remainder) X(rhypot)
+#define __RH_MATHS_BINARY(X) X(atan2) X(fmod) X(hypot) X(nextafter) X(remainder) X(rhypot)
 // clang-format on
 
 typedef enum { __RH_DOWNWARD, __RH_UPWARD, __RH_TOWARD_ZERO } __rh_direction;
@@ -31,11 +31,14 @@ typedef enum { __RH_DOWNWARD, __RH_UPWARD, __RH_TOWARD_ZERO } __rh_direction;
 #define __RH_DECLARE_OTHERS(Real, f)                                       \
     __RH_PURE int __rh_ilogb##f(Real);                                     \
     __RH_PURE Real __rh_ldexp##f(Real, int);                               \
+    __RH_PURE Real __rh_pow##f(Real, Real);                                \
     __RH_PURE Real __rh_jn##f(int, Real);                                  \
     __RH_PURE Real __rh_yn##f(int, Real);                                  \
     __RH_LIBRARY Real __rh_frexp##f(Real, int *);                          \
     __RH_LIBRARY Real __rh_remquo##f(Real, Real, int *);                   \
     __RH_LIBRARY void __rh_sincos##f(Real, Real *, Real *);                \
+    __RH_PURE Real __rh_nearest_divide##f(Real, Real);                     \
+    __RH_PURE Real __rh_nearest_sqrt##f(Real);                             \
     __RH_PURE Real __rh_directed_fma##f(Real, Real, Real, __rh_direction); \
     __RH_PURE Real __rh_directed_divide##f(Real, Real, __rh_direction);    \
     __RH_PURE Real __rh_directed_sqrt##f(Real, __rh_direction);
@@ -51,6 +54,7 @@ __RH_PURE float __rh_fast_log2f(float);
 __RH_PURE float __rh_fast_sinf(float);
 __RH_PURE float __rh_fast_cosf(float);
 __RH_PURE float __rh_fast_dividef(float, float);
+__RH_PURE float __rh_fast_powf(float, float);
 
 #undef __RH_DECLARE_UNARY
 #undef __RH_DECLARE_BINARY

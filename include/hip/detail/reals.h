@@ -13,15 +13,15 @@ __RH_DEVICE float __frsqrt_rn(float x) { return static_cast<float>(1 / sqrt(stat
 // These never fuse with a neighbour, which is why programs use them.
 #define __RH_UNFUSED(name, Real, op)                                                              \
     __RH_DEVICE Real name(Real x, Real y) {                                                       \
-        _Pragma("clang fp contract(off) reassociate(off) reciprocal(off)") return x op y;         \
+        _Pragma("clang fp contract(off) reassociate(off)") return x op y;                         \
     }
 #define __RH_NEAREST(Real, letter, f)                                                             \
     __RH_UNFUSED(__##letter##add_rn, Real, +)                                                     \
     __RH_UNFUSED(__##letter##sub_rn, Real, -)                                                     \
     __RH_UNFUSED(__##letter##mul_rn, Real, *)                                                     \
-    __RH_UNFUSED(__##letter##div_rn, Real, /)                                                     \
+    __RH_DEVICE Real __##letter##div_rn(Real x, Real y) { return __rh_nearest_divide##f(x, y); }  \
     __RH_DEVICE Real __##letter##rcp_rn(Real x) { return __##letter##div_rn(1, x); }              \
-    __RH_DEVICE Real __##letter##sqrt_rn(Real x) { return sqrt##f(x); }                           \
+    __RH_DEVICE Real __##letter##sqrt_rn(Real x) { return __rh_nearest_sqrt##f(x); }              \
     __RH_DEVICE Real __fma##f##_rn(Real x, Real y, Real z) { return fma##f(x, y, z); }
 // `zero` is the one that, added in this direction, changes nothing, not even a zero's sign.
 #define __RH_DIRECTED(Real, letter, f, mode, direction, zero)                                     \

@@ -106,10 +106,16 @@ static inline real special_power(real x, real y, real ordinary) {
 }
 
 real NAME(pow)(real x, real y) {
-    if (y == 2)
-        return x * x;
     const real ordinary = times_exponential(1, scaled_pair(y, precise_logarithm(size_of(x))));
     if (RARELY(!is_positive_and_finite(x) || !(size_of(y) < INFINITE)))
         return special_power(x, y, ordinary);
     return ordinary;
 }
+
+#if defined(SINGLE)
+// Unlike NVIDIA's, AMD's takes negative bases even so.
+float __rh_fast_powf(float x, float y) {
+    const float size = y == 0 ? 1 : __rh_fast_exp2f(y * __rh_fast_log2f(size_of(x)));
+    return RARELY(x < 0) ? special_power(x, y, size) : size;
+}
+#endif

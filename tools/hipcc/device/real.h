@@ -1,5 +1,5 @@
 // The type that a file of the maths library is built for, and arithmetic on it.
-// Each file is built for float, with SINGLE defined, and again for double.
+// Unless it says otherwise, a file is built for float, with SINGLE defined, and again for double.
 //
 // hipcc inlines the library into kernels. So it keeps clear of tables, which neither a GPU nor a
 // vector unit reads quickly, and float code keeps clear of doubles, which most GPUs are slow at.
@@ -104,7 +104,7 @@ static inline int32_t exponent_of(real size) {
 
 // The result must be normal.
 static inline real two_to(int32_t power) {
-    return real_of((real_bits)((uint32_t)(power + BIAS) << (FRACTION_BITS - LOW_BITS)) << LOW_BITS);
+    return real_of((real_bits)(((uint32_t)power + BIAS) << (FRACTION_BITS - LOW_BITS)) << LOW_BITS);
 }
 
 static inline bool is_positive_and_finite(real x) {

@@ -1,5 +1,4 @@
-// Rounding to an integer, and what a whole quotient leaves.
-// Clang's builtins of these names become calls to them.
+// Rounding, and what a whole quotient leaves.
 #include "real.h"
 
 real NAME(round)(real x) {
@@ -7,11 +6,18 @@ real NAME(round)(real x) {
     return truncated(x + with_sign_of(real_of(bits_of(HALF) - 1), x));
 }
 
+// Clang's builtins of these names become calls to them.
 // clang-format off
 long NAME(lrint)(real x) { return (long)__builtin_elementwise_rint(x); }
 long NAME(lround)(real x) { return (long)NAME(round)(x); }
 long long NAME(llrint)(real x) { return NAME(lrint)(x); }
 long long NAME(llround)(real x) { return NAME(lround)(x); }
+// clang-format on
+
+// These are out of the reach of a program's -ffast-math.
+// clang-format off
+real NAME(nearest_divide)(real x, real y) { return x / y; }
+real NAME(nearest_sqrt)(real x) { return square_root(x); }
 // clang-format on
 
 // A quotient below this is found to within 1 by one division.

@@ -175,9 +175,7 @@ bool order_has_unroll_pragma(const block_order *order, size_t header) {
 
 void order_unroll(const block_order *order, size_t header, unsigned copies) {
     LLVMContextRef context = LLVMGetGlobalContext();
-    const char *name = copies == UNROLL_FULLY ? "llvm.loop.unroll.full"
-                       : copies == 1          ? "llvm.loop.unroll.disable"
-                                              : "llvm.loop.unroll.count";
+    const char *name = copies > 1 ? "llvm.loop.unroll.count" : "llvm.loop.unroll.disable";
     LLVMMetadataRef wish[] = {LLVMMDStringInContext2(context, name, strlen(name)),
                               LLVMValueAsMetadata(ir_i32(copies))};
     // A loop's node starts with itself.

@@ -31,6 +31,5 @@ list order_predecessors(LLVMBasicBlockRef block);
 size_t order_outermost(const block_order *order, size_t position);
 
 // As `#pragma unroll` would, for the loop with this header. One copy forbids unrolling.
-#define UNROLL_FULLY 0
 void order_unroll(const block_order *order, size_t header, unsigned copies);
 bool order_has_unroll_pragma(const block_order *order, size_t header);

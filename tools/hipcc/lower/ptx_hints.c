@@ -56,6 +56,26 @@ static uint64_t loop_size(const block_order *order, const ordered_block *header)
     return size;
 }
 
+// The comparison that ends each round, or NULL.
+static LLVMValueRef test_of(const block_order *order, const ordered_block *header) {
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(order_at(order, header->loop_end)->block);
+    return LLVMIsABranchInst(branch) && LLVMIsConditional(branch)
+               ? LLVMIsAICmpInst(LLVMGetCondition(branch))
+               : NULL;
+}
+
+static bool has_constant_bound(const block_order *order, const ordered_block *header) {
+    LLVMValueRef test = test_of(order, header);
+    return test != NULL && LLVMIsAConstant(LLVMGetOperand(test, 1));
+}
+
+static unsigned longest_side(LLVMTypeRef type) {
+    return LLVMGetTypeKind(type) != LLVMArrayTypeKind
+               ? 1
+               : (unsigned)rh_max(LLVMGetArrayLength2(type),
+                                  longest_side(LLVMGetElementType(type)));
+}
+
 // A local array is in memory, unless every index into it is a constant.
 static void unroll_for(LLVMValueRef array, const block_order *order, const list *instructions) {
     map sources = {0};
@@ -65,20 +85,20 @@ static void unroll_for(LLVMValueRef array, const block_order *order, const list 
             !trace(order, address, &sources))
             return;
     }
+    const unsigned copies = longest_side(LLVMGetAllocatedType(array));
     list loops = {0};
     EACH (LLVMValueRef, source, &sources.keys) {
-        if (!LLVMIsAPHINode(source))
+        const ordered_block *header = LLVMIsAPHINode(source) ? order_place(order, source) : NULL;
+        if (header == NULL || order_has_unroll_pragma(order, header->position))
             continue;
-        const ordered_block *header = order_place(order, source);
-        const uint64_t rounds = LLVMGetArrayLength2(LLVMGetAllocatedType(array)); // At a guess.
-        if (order_has_unroll_pragma(order, header->position))
-            continue;
-        if (rounds * loop_size(order, header) > MAX_UNROLLED_SIZE)
+        if (!has_constant_bound(order, header) ||
+            copies * loop_size(order, header) > MAX_UNROLLED_SIZE)
             return;
         list_add(&loops, (void *)header);
     }
+    // A loop with no more rounds than that goes altogether.
     EACH (const ordered_block *, header, &loops)
-        order_unroll(order, header->position, UNROLL_FULLY);
+        order_unroll(order, header->position, copies);
 }
 
 static bool may_fit_registers(LLVMValueRef local) {
@@ -94,13 +114,12 @@ static void unroll_for_arrays(LLVMValueRef function, const block_order *order) {
             unroll_for(each, order, &instructions);
 }
 
-// Whether a loop of one block ends on a counter that cannot wrap, and whose step is no constant.
+// Whether a loop ends on a counter that cannot wrap, and whose step is no constant.
 static bool strides(const block_order *order, const ordered_block *loop) {
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(loop->block);
-    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
-        !LLVMIsAICmpInst(LLVMGetCondition(branch)))
+    LLVMValueRef test = test_of(order, loop);
+    if (test == NULL)
         return false;
-    LLVMValueRef next = LLVMGetOperand(LLVMGetCondition(branch), 0);
+    LLVMValueRef next = LLVMGetOperand(test, 0);
     if (LLVMGetInstructionOpcode(next) != LLVMAdd || !(LLVMGetNSW(next) || LLVMGetNUW(next)))
         return false;
     LLVMValueRef step =

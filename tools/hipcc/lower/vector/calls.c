@@ -37,6 +37,8 @@ static LLVMValueRef build_elementwise(widener *self, LLVMValueRef call) {
 LLVMValueRef calls_vector(widener *self, LLVMValueRef call) {
     if (text_among(ir_callee_name(call), elementwise))
         return build_elementwise(self, call);
+    if (text_among(ir_callee_name(call), LIBMVEC_CALLS))
+        return maths_vector(self, call);
     return serial_run(self, call, NULL);
 }
 

@@ -36,7 +36,8 @@ static size_t flat_size(LLVMValueRef function, map *known) {
     const list instructions = ir_instructions(function);
     size_t sum = instructions.count;
     EACH (LLVMValueRef, instruction, &instructions)
-        if (*ir_callee_name(instruction) != '\0')
+        if (*ir_callee_name(instruction) != '\0' &&
+            !text_among(ir_callee_name(instruction), KEPT_CALLS))
             sum += flat_size(LLVMGetCalledValue(instruction), known);
     return *size = rh_min(sum, MAX_FLAT_SIZE);
 }

@@ -8,8 +8,10 @@ enum { FLAT_BLOCK, FLAT_PARAMS, FLAT_X, FLAT_Y, FLAT_Z, FLAT_LANE, FLAT_PARAMETE
 
 // Clocks and sleeps, which one call does for a whole group.
 #define GROUP_CALLS "__rh_wall_clock __rh_sleep llvm.readcyclecounter"
-// The calls that remain in a flat function: those, and the maths library's long and rare paths.
-#define KEPT_CALLS GROUP_CALLS " __rare_*"
+// Inlined, these would be no faster than libmvec's, and take up to ten times as long to compile.
+#define LIBMVEC_CALLS "__rh_pow __rh_erf __rh_erfc"
+// The calls that remain in a flat function: those above, and the maths library's rare paths.
+#define KEPT_CALLS GROUP_CALLS " " LIBMVEC_CALLS " __rare_*"
 
 // A kernel's flat functions. It has none if it is recursive, takes a function's address, or would
 // grow too large.

@@ -158,6 +158,9 @@ LLVMValueRef calls_vector(widener *self, LLVMValueRef call);
 LLVMValueRef calls_gather(const widener *self, LLVMTypeRef element, LLVMValueRef addresses,
                           unsigned alignment);
 
+// maths.c: for one of LIBMVEC_CALLS.
+LLVMValueRef maths_vector(widener *self, LLVMValueRef call);
+
 // serial.c: runs an instruction once for each active lane, and returns the results as a vector.
 // `build` makes one lane's result from its operands; NULL stands for a copy of the instruction.
 typedef LLVMValueRef lane_fn(widener *self, LLVMValueRef instruction, LLVMValueRef *operands);
