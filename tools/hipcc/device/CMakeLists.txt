@@ -1,7 +1,7 @@
 # The device maths library: one bitcode file for each target, which hipcc links into kernels.
 
-set(for_both_types arcs exponential gamma logarithm modified_bessel roots rounding scaling
-    statistics trigonometry)
+set(for_both_types arcs exponential gamma logarithm modified_bessel power remainder roots
+    rounding scaling statistics trigonometry)
 set(for_double angle bessel)
 set(folder ${PROJECT_BINARY_DIR}/lib/rosehip)
 file(MAKE_DIRECTORY ${folder})

@@ -2,16 +2,21 @@
 #include "angle.h"
 
 static inline angle reduce(real x) {
-    if (EITHER(!RARELY(size_of(x) > LARGEST_PLAIN_ANGLE), false))
+#if defined(SINGLE)
+    if (!RARELY(size_of(x) > LARGEST_PLAIN_ANGLE))
         return reduce_plain_angle(x);
     const wide_angle wide = __rh_reduce_angle((double)x);
-    const real rest = (real)wide.rest;
-    return (angle){{rest, EITHER((float)(wide.rest - (double)rest), wide.tail)}, wide.quadrant};
+    const float rest = (float)wide.rest;
+    return (angle){{rest, (float)(wide.rest - (double)rest)}, wide.quadrant};
+#else
+    const wide_angle wide = __rh_reduce_angle(x);
+    return (angle){{wide.rest, wide.tail}, wide.quadrant};
+#endif
 }
 
 // Of pi * x. The reduction is exact.
 static inline angle reduce_half_turns(real x) {
-    // A real that is too large to round so is even.
+    // Dropping whole turns brings a large x into the range of nearest_to.
     const real within_range = RARELY(size_of(x) > (real)0x1p20) ? x - 2 * truncated(x * HALF) : x;
     const whole quadrants = nearest_to(within_range, 2);
     const real rest = within_range - quadrants.value * HALF;

@@ -153,13 +153,13 @@ size_t order_outermost(const block_order *order, size_t position) {
     return position;
 }
 
-static LLVMValueRef back_edge_of(const block_order *order, size_t header) {
+LLVMValueRef order_back_edge(const block_order *order, size_t header) {
     return LLVMGetBasicBlockTerminator(order_at(order, order_at(order, header)->loop_end)->block);
 }
 
 bool order_has_unroll_pragma(const block_order *order, size_t header) {
     LLVMValueRef loop =
-        LLVMGetMetadata(back_edge_of(order, header), LLVMGetMDKindID(IR_TEXT("llvm.loop")));
+        LLVMGetMetadata(order_back_edge(order, header), LLVMGetMDKindID(IR_TEXT("llvm.loop")));
     for (unsigned i = 1; loop != NULL && i < LLVMGetMDNodeNumOperands(loop); i++) {
         LLVMValueRef advice = LLVMGetOperand(loop, i);
         unsigned length = 0;
@@ -182,6 +182,6 @@ void order_unroll(const block_order *order, size_t header, unsigned copies) {
     LLVMMetadataRef parts[] = {LLVMTemporaryMDNode(context, NULL, 0),
                                LLVMMDNodeInContext2(context, wish, copies > 1 ? 2 : 1)};
     LLVMValueRef loop = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, parts, 2));
-    LLVMSetMetadata(back_edge_of(order, header), LLVMGetMDKindID(IR_TEXT("llvm.loop")), loop);
+    LLVMSetMetadata(order_back_edge(order, header), LLVMGetMDKindID(IR_TEXT("llvm.loop")), loop);
     LLVMMetadataReplaceAllUsesWith(parts[0], LLVMValueAsMetadata(loop));
 }

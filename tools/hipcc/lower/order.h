@@ -29,6 +29,8 @@ list order_loop_instructions(const block_order *order, const ordered_block *head
 list order_predecessors(LLVMBasicBlockRef block);
 // The header of the outermost loop around a position, or else that position.
 size_t order_outermost(const block_order *order, size_t position);
+// The branch at the end of the loop with this header.
+LLVMValueRef order_back_edge(const block_order *order, size_t header);
 
 // As `#pragma unroll` would, for the loop with this header. One copy forbids unrolling.
 void order_unroll(const block_order *order, size_t header, unsigned copies);

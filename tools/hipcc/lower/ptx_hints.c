@@ -58,7 +58,7 @@ static uint64_t loop_size(const block_order *order, const ordered_block *header)
 
 // The comparison that ends each round, or NULL.
 static LLVMValueRef test_of(const block_order *order, const ordered_block *header) {
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(order_at(order, header->loop_end)->block);
+    LLVMValueRef branch = order_back_edge(order, header->position);
     return LLVMIsABranchInst(branch) && LLVMIsConditional(branch)
                ? LLVMIsAICmpInst(LLVMGetCondition(branch))
                : NULL;
